@@ -1,0 +1,1 @@
+"""Speed, memory and held-out accuracy beside the peers. Run `python -m benchmarks`."""

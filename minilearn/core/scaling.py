@@ -1,0 +1,106 @@
+"""Putting columns on a common scale, learned from training rows only."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from minilearn.core.types import Array, IntArray
+
+SKEWED = 1.0  # a column with more skewness than this gets a logarithm
+KNEE_SHARES = (0.1, 0.3, 1.0, 3.0)  # candidates for c, as shares of the median of x − min
+ROUNDING = 1e-14  # variation below this share of a column's size is rounding, not signal
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """z = (x − centre) / spread, for a table's columns or for a single target."""
+
+    centre: Array
+    spread: Array
+
+    @classmethod
+    def standard(cls, values: Array) -> Self:
+        """To mean 0 and standard deviation 1."""
+        mean = values[0] + (values - values[0]).mean(axis=0)  # exact for a constant column
+        return cls._guarded(mean, np.sqrt(np.square(values - mean).mean(axis=0)))
+
+    @classmethod
+    def min_max(cls, values: Array) -> Self:
+        """To the range −1 to 1, as in both papers."""
+        low, high = values.min(axis=0), values.max(axis=0)
+        return cls._guarded((low + high) / 2, (high - low) / 2)
+
+    @classmethod
+    def identity(cls, values: Array) -> Self:
+        """No change."""
+        return cls(np.zeros(values.shape[1:]), np.ones(values.shape[1:]))
+
+    @classmethod
+    def _guarded(cls, centre: Array, spread: Array) -> Self:
+        """A constant column taught the model nothing, so it maps to 0 whatever it holds later."""
+        is_constant = spread <= ROUNDING * np.abs(centre)
+        return cls(np.asarray(centre), np.where(is_constant, 0.0, spread))
+
+    @property
+    def factor(self) -> Array:
+        """1 / spread, and 0 for a constant column."""
+        return 1 / np.where(self.spread > 0, self.spread, np.inf)
+
+    def apply(self, values: Array) -> Array:
+        """From raw units to the common scale."""
+        return (values - self.centre) * self.factor
+
+    def undo(self, scaled: Array) -> Array:
+        """From the common scale back to raw units."""
+        return scaled * self.spread + self.centre
+
+
+def skewness(values: Array) -> Array:
+    """mean((x − x̄)³) / sd³ of each column, and 0 for a constant one."""
+    z = Scaling.standard(values).apply(values)
+    return (z * z * z).mean(axis=0)
+
+
+def soft_log(t: Array) -> Array:
+    """log(1 + t), continued below t = 0 by its tangent, so that it is defined everywhere."""
+    return np.log1p(np.maximum(t, 0)) + np.minimum(t, 0)
+
+
+@dataclass(frozen=True)
+class Unskewing:
+    """u = soft_log((x − low) / knee) for columns with a long right tail, such as age.
+
+    Up to a constant this is log(x − min + c). Unlike log x, it does not depend on where zero
+    lies, and it cannot fail on a value below those seen in training.
+    """
+
+    columns: IntArray
+    low: Array
+    knee: Array
+
+    @classmethod
+    def fit(cls, X: Array) -> Self:
+        """Find the skewed columns, and for each the knee c that leaves the least skewness."""
+        columns = np.flatnonzero(skewness(X) > SKEWED)
+        low = X[:, columns].min(axis=0)
+        knees = [_best_knee(excess) for excess in (X[:, columns] - low).T]
+        return cls(columns, low, np.array(knees, dtype=float))
+
+    @classmethod
+    def identity(cls) -> Self:
+        """No change."""
+        return cls(np.empty(0, dtype=np.int64), np.empty(0), np.empty(0))
+
+    def apply(self, X: Array) -> Array:
+        """`X` with its skewed columns replaced. `X` itself is not changed."""
+        if len(self.columns) == 0:
+            return X
+        unskewed = X.copy()
+        unskewed[:, self.columns] = soft_log((X[:, self.columns] - self.low) / self.knee)
+        return unskewed
+
+
+def _best_knee(excess: Array) -> float:
+    knees = np.median(excess[excess > 0]) * np.array(KNEE_SHARES)
+    return knees[np.abs(skewness(soft_log(excess[:, None] / knees))).argmin()]

@@ -1,0 +1,116 @@
+"""Sharing the cores: one pool at a time, with BLAS held to one thread while it runs."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
+
+from minilearn.core.checks import check_number
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_worker = threading.local()  # in a pool's thread, `_worker.stop` is that pool's stop signal
+
+
+def in_worker() -> bool:
+    """Whether this thread is already one of several that share the cores."""
+    return getattr(_worker, "stop", None) is not None
+
+
+@contextmanager
+def as_worker(stop: threading.Event | None = None) -> Iterator[None]:
+    """Run a block as one task among many: one thread, one BLAS thread, no progress bars."""
+    outer = getattr(_worker, "stop", None)
+    _worker.stop = stop or outer or threading.Event()
+    try:
+        with one_blas_thread():
+            yield
+    finally:
+        _worker.stop = outer
+
+
+def check_interrupt() -> None:
+    """End a worker's task if its caller has given up. Ctrl-C reaches only the main thread."""
+    if in_worker() and _worker.stop.is_set():
+        raise CancelledError
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads to use: every core for None or -1, all but one for -2, and one inside a worker."""
+    if n_jobs is not None:
+        check_number("n_jobs", n_jobs, -1024, 1024, whole=True)
+    if in_worker():
+        return 1
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, (cores or 1) + 1 + (n_jobs or -1))
+
+
+def map_in_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None = None
+) -> Iterator[Result]:
+    """Like `map`, on several threads. Results come in order, and Ctrl-C stops the workers."""
+    items = list(items)
+    n_threads = min(thread_count(n_jobs), len(items))
+    if n_threads <= 1:
+        for item in items:
+            check_interrupt()
+            yield function(item)
+        return
+
+    stop = threading.Event()
+
+    def task(item: Item) -> Result:
+        with as_worker(stop):
+            return function(item)
+
+    pool = ThreadPoolExecutor(n_threads)
+    try:
+        with one_blas_thread():
+            futures = [pool.submit(task, item) for item in items][::-1]
+            while futures:  # popping frees each result as soon as the caller is done with it
+                yield result_of(futures.pop())
+    finally:
+        stop.set()
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def result_of(future: Future[Result]) -> Result:
+    """Wait for a future in short naps, since Windows cannot interrupt an endless wait."""
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
+
+
+class _BlasLimit:
+    """The BLAS thread count belongs to the process: first in lowers it, last out restores it."""
+
+    lock = threading.Lock()
+    holders = 0
+    original: Any = None
+
+
+_blas_libraries = cache(ThreadpoolController)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Hold `@` and `numpy.linalg` to one thread, so that rounding is the same on any pool."""
+    with _BlasLimit.lock:
+        if _BlasLimit.holders == 0:
+            _BlasLimit.original = _blas_libraries().limit(limits=1, user_api="blas")
+        _BlasLimit.holders += 1
+    try:
+        yield
+    finally:
+        with _BlasLimit.lock:
+            _BlasLimit.holders -= 1
+            if _BlasLimit.holders == 0:
+                _BlasLimit.original.restore_original_limits()
