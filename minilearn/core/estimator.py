@@ -31,6 +31,7 @@ class Regressor:
 
     allows_gaps: ClassVar[bool] = False
     min_rows: ClassVar[int] = 2
+    max_rows: ClassVar[int | None] = None
 
     def fit(self, X: Table, y: Column, groups: Column = None) -> Self:
         """Learn to predict `y` from the rows of `X`.
@@ -106,6 +107,11 @@ class Regressor:
             raise ValueError(
                 f"{type(self).__name__} needs at least {self.min_rows} rows, "
                 f"but got {len(inputs)} sample(s)."
+            )
+        if self.max_rows is not None and len(inputs) > self.max_rows:
+            raise ValueError(
+                f"{type(self).__name__} takes at most {self.max_rows:,} rows, but got "
+                f"{len(inputs):,}. Fit it on a sample, or use a forest or a network."
             )
         return inputs
 
