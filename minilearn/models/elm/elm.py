@@ -1,0 +1,123 @@
+"""The extreme learning machine (Huang et al. 2006; Li et al. 2022, Eq. 1–4)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from minilearn.core.checks import check_number
+from minilearn.core.estimator import Regressor
+from minilearn.core.linalg import solve_positive_definite
+from minilearn.core.types import Array, IntArray, Seed
+from minilearn.formula import Formula, apply, weighted_sum
+from minilearn.models.elm.blocks import row_blocks
+from minilearn.models.elm.units import Units
+
+MAX_UNITS = 5_000
+
+
+def random_layer(n_inputs: int, n_hidden: int, rng: np.random.Generator) -> tuple[Array, Array]:
+    """Weights uniform in [−1, 1] and biases uniform in [0, 1], as in Huang's program.
+
+    Beyond four inputs the weights shrink as 1/√inputs, or their sums would saturate the sigmoid.
+    """
+    reach = min(1.0, (4 / n_inputs) ** 0.5)
+    return rng.uniform(-reach, reach, (n_inputs, n_hidden)), rng.uniform(0, 1, n_hidden)
+
+
+def hidden_layer(X: Array, weights: Array, biases: Array) -> Array:
+    """H = sigmoid(X·W + b), Eq. 2, computed as ½ + ½·tanh(z/2), which cannot overflow."""
+    H = np.column_stack([X, np.ones(len(X))]) @ np.vstack([weights / 2, biases / 2])
+    np.tanh(H, out=H)
+    H += 1
+    H /= 2
+    return H
+
+
+def ridge(gram: Array, moments: Array, C: float) -> Array:
+    """β = (HᵀH + I/C)⁻¹·Hᵀy from gram = HᵀH and moments = Hᵀy. Equal to Eq. 4, with I/C.
+
+    `moments` may have a column for each of several targets.
+    """
+    # A penalty below the rounding of HᵀH would leave it singular.
+    penalty = max(1 / C, 1e-14 * np.trace(gram))
+    system = gram + penalty * np.eye(len(gram))
+    if moments.ndim == 2:
+        return np.linalg.solve(system, moments)
+    return solve_positive_definite(system, moments)
+
+
+@dataclass(eq=False, repr=False)
+class FixedLayersRegressor(Regressor):
+    """Sigmoid layers that are never trained, and a ridge regression on the last one's outputs.
+
+    ELM and deep ELM differ only in how they make the layers.
+    """
+
+    def _fit_output(self, Z: Array, t: Array, layers: list[tuple[Array, Array]], C: float) -> None:
+        check_number("C", C, 1e-12)
+        self.layers_ = layers
+        width = len(layers[-1][1])
+        gram, moments = np.zeros((width, width)), np.zeros(width)
+        for rows in row_blocks(len(Z), min(width, 100)):
+            H = through_layers(Z[rows], layers)
+            gram += H.T @ H
+            moments += t[rows] @ H
+        self.output_weights_ = ridge(gram, moments, C)
+
+    def _predict(self, X: Array) -> Array:
+        outputs = [
+            through_layers(self.units_.scale_inputs(X[rows]), self.layers_) @ self.output_weights_
+            for rows in row_blocks(len(X), len(self.output_weights_))
+        ]
+        return self.units_.raw_target(np.concatenate(outputs))
+
+    def formula(self) -> Formula:
+        """The whole network as one formula, in raw units."""
+        self.check_fitted()
+        values = self.units_.input_expressions()
+        for weights, biases in self.layers_:
+            values = [
+                apply("logsig", weighted_sum(w, values, b))
+                for w, b in zip(weights.T, biases, strict=True)
+            ]
+        output = weighted_sum(self.output_weights_, values, 0.0)
+        return Formula.of(self, self.units_.target_expression(output))
+
+    def _fit_units(self, X: Array, y: Array, scale: bool | str) -> tuple[Array, Array]:
+        self.units_ = Units.fit(X, y, scale)
+        return self.units_.scale_inputs(X), self.units_.scale_target(y)
+
+
+def through_layers(Z: Array, layers: list[tuple[Array, Array]]) -> Array:
+    """Pass rows through each (weights, biases) in turn."""
+    for weights, biases in layers:
+        Z = hidden_layer(Z, weights, biases)
+    return Z
+
+
+@dataclass(eq=False, repr=False)
+class ELMRegressor(FixedLayersRegressor):
+    """One layer of random sigmoid units, and output weights by ridge regression.
+
+    Settings:
+        n_hidden: the number of units.
+        C: the larger, the closer the fit. 1e12 is in effect the plain least squares of Eq. 3.
+        scale: True unskews and standardises; "min_max" maps to [−1, 1]; False does neither.
+
+    Fitted: `layers_` (one pair of weights and biases), `output_weights_` and `units_`.
+
+    >>> X = np.linspace(0, 3, 40)[:, None]
+    >>> ELMRegressor().fit(X, X[:, 0] ** 2).score(X, X[:, 0] ** 2) > 0.99
+    True
+    """
+
+    n_hidden: int = 100
+    C: float = 30.0
+    scale: bool | str = True
+    random_state: Seed = 0
+
+    def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
+        check_number("n_hidden", self.n_hidden, 1, MAX_UNITS, whole=True)
+        Z, t = self._fit_units(X, y, self.scale)
+        layer = random_layer(X.shape[1], self.n_hidden, np.random.default_rng(self.random_state))
+        self._fit_output(Z, t, [layer], self.C)

@@ -1,0 +1,67 @@
+"""KELM's exact held-out errors, without refitting.
+
+With G = (Ω + I/C)⁻¹ and α = G·y, a model fitted without the rows g misses them by
+
+    residual_g = (G_gg)⁻¹·α_g,   which for a single row is αᵢ / Gᵢᵢ.
+
+Both ways to get G here have the form G = F·diag(d)·Fᵀ, so only its blocks G_gg are computed:
+
+    Cholesky, Ω + I/C = L·Lᵀ:       F = L⁻ᵀ,   d = 1
+    eigenvalues, Ω = V·diag(λ)·Vᵀ:   F = V,     d = 1 / (λ + 1/C), for any C at little cost
+"""
+
+import numpy as np
+
+from minilearn.core.compiling import compiled_sums
+from minilearn.core.linalg import factor_in_place, invert_lower, solve_factored
+from minilearn.core.types import Array, IntArray
+
+
+def leave_out_residuals(L: Array, y: Array, groups: IntArray | None = None) -> Array:
+    """y minus its prediction from all other groups (or rows), given the factor L of Ω + I/C."""
+    return _residuals(invert_lower(L).T, np.ones((1, len(y))), y, groups)[0]
+
+
+def leave_out_mse(omega: Array, y: Array, Cs: Array, groups: IntArray | None = None) -> Array:
+    """The held-out mean squared error for each of `Cs`, from one eigendecomposition of Ω."""
+    eigenvalues, V = np.linalg.eigh(omega)
+    D = 1 / (np.maximum(eigenvalues, 0) + 1 / Cs[:, None])
+    return np.mean(_residuals(V, D, y, groups) ** 2, axis=1)
+
+
+def _residuals(F: Array, D: Array, y: Array, groups: IntArray | None) -> Array:
+    """One row of residuals for each row d of D."""
+    alphas = (D * (y @ F)) @ F.T
+    if groups is None or len(np.unique(groups)) == len(y):
+        return alphas / (D @ (F * F).T)
+    order = np.argsort(groups, kind="stable")
+    ends = np.append(np.flatnonzero(np.diff(groups[order])) + 1, len(y))
+    _solve_groups(np.ascontiguousarray(F), D, order, ends, alphas)
+    return alphas
+
+
+@compiled_sums
+def _solve_groups(F: Array, D: Array, order: IntArray, ends: IntArray, alphas: Array) -> None:
+    """Replace each α_g by (G_gg)⁻¹·α_g. A group's rows are order[start:end]."""
+    start = 0
+    for end in ends:
+        rows = order[start:end]
+        G, alpha = np.empty((len(rows), len(rows))), np.empty(len(rows))
+        for c in range(len(D)):
+            for i in range(len(rows)):
+                alpha[i] = alphas[c, rows[i]]
+                for j in range(i + 1):
+                    G[i, j] = _weighted_dot(F[rows[i]], D[c], F[rows[j]])
+            is_solvable = factor_in_place(G)
+            residual = solve_factored(G, alpha)
+            for i in range(len(rows)):
+                alphas[c, rows[i]] = residual[i] if is_solvable else np.nan
+        start = end
+
+
+@compiled_sums
+def _weighted_dot(a: Array, weights: Array, b: Array) -> float:
+    total = 0.0
+    for k in range(len(a)):
+        total += a[k] * weights[k] * b[k]
+    return total

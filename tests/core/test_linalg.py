@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from minilearn.core.linalg import cholesky, invert_lower, solve_positive_definite
+
+
+@pytest.mark.parametrize("n", [1, 5, 64, 65, 128, 129, 200])
+def test_agrees_with_numpy_and_reads_only_the_lower_triangle(n):
+    rng = np.random.default_rng(n)
+    root, b = rng.normal(size=(n, n + 5)), rng.normal(size=n)
+    A = root @ root.T + np.eye(n)
+    lower = np.tril(A) + np.triu(np.full((n, n), 99.0), 1)
+    np.testing.assert_allclose(
+        solve_positive_definite(lower.copy(), b), np.linalg.solve(A, b), atol=1e-10
+    )
+    L = cholesky(lower)
+    np.testing.assert_allclose(np.tril(L), np.linalg.cholesky(A), atol=1e-10)
+    np.testing.assert_allclose(invert_lower(L), np.linalg.inv(np.tril(L)), atol=1e-10)
+
+
+@pytest.mark.parametrize("corner", [1.0, -1.0, np.nan, np.inf])
+def test_a_matrix_that_is_not_positive_definite_is_refused(corner):
+    with pytest.raises(np.linalg.LinAlgError):
+        cholesky(np.array([[1.0, 1.0], [1.0, corner]]))
