@@ -1,0 +1,79 @@
+"""Stochastic gradient boosting (Friedman 2002): each small tree fits what is still unexplained.
+
+F₀ = ȳ,    Fₘ = Fₘ₋₁ + learning_rate · (a tree fitted to y − Fₘ₋₁ on a sample of the rows)
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from minilearn.core.checks import check_number
+from minilearn.core.progress import progress
+from minilearn.core.types import Array, IntArray
+from minilearn.models.trees.forest import GreedyTrees, as_shares, check_ensemble_size
+from minilearn.models.trees.growing import MODULUS, Grower, sort_columns
+from minilearn.models.trees.tree import Tree
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class BoostedTreesRegressor(GreedyTrees):
+    """A sum of shallow trees, each fitted to the errors of those before it.
+
+    Args:
+        n_estimators: The number of trees.
+        learning_rate: The share of each tree's correction that is applied.
+        subsample: The share of the rows that each tree sees, drawn without replacement.
+        max_features, max_depth, min_samples_split, min_samples_leaf, min_variance_share: As in
+            `TreeRegressor`.
+        random_state: Seeds the draws of rows and inputs.
+        n_jobs: Threads for predicting; None for all cores. Fitting takes one tree at a time.
+
+    Attributes:
+        baseline_: The mean target, to which the trees' values are added.
+        trees_: One `Tree` with a root for each tree. Its values include the learning rate.
+        feature_importances_: Each input's share of the fall in squared error.
+        history_: The training RMSE after each tree.
+
+    >>> X = np.random.default_rng(0).random((400, 3))
+    >>> y = np.sin(6 * X[:, 0]) + X[:, 1]
+    >>> BoostedTreesRegressor().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.97
+    True
+    """
+
+    n_estimators: int = 500
+    learning_rate: float = 0.04
+    subsample: float = 0.6
+    max_features: int | float | str | None = 0.5
+    max_depth: int | None = 5
+    min_samples_leaf: int = 3
+    n_jobs: int | None = None
+
+    def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
+        growth = self._growth()
+        check_ensemble_size(self.n_estimators, len(X), growth)
+        check_number("learning_rate", self.learning_rate, 1e-6, 1)
+        check_number("subsample", self.subsample, 1e-6, 1)
+        grower, rng = Grower(sort_columns(X), growth), np.random.default_rng(self.random_state)
+        self.baseline_ = float(y.mean())
+        residual = y - self.baseline_
+        weight = (np.arange(len(y)) < math.ceil(self.subsample * len(y))).astype(float)
+        trees, gains, history = [], np.zeros(X.shape[1]), []
+        for seed in progress(rng.integers(1, MODULUS, self.n_estimators).tolist(), "Boosting"):
+            rng.shuffle(weight)
+            tree = grower.grow(residual, weight, seed)
+            tree.value[:] *= self.learning_rate
+            residual -= tree.total(X)
+            trees.append(tree)
+            gains += grower.gains
+            history.append(np.square(residual).sum())
+        self.trees_ = Tree.join(trees)
+        self.feature_importances_ = as_shares(gains)
+        self.history_ = np.sqrt(np.array(history) / len(y))
+
+    def _predict(self, X: Array) -> Array:
+        return self.baseline_ + self.trees_.total_in_threads(X, self.n_jobs)
+
+    def check_state(self) -> None:
+        """Raise ValueError if a tree is damaged."""
+        self.trees_.check(self.n_features_in_)

@@ -1,0 +1,178 @@
+"""M5P, a tree with a linear equation in each leaf, and M5Rules (Shah et al. 2022, §3.3)."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
+
+from minilearn.core.checks import check_choice, check_number
+from minilearn.core.estimator import Regressor
+from minilearn.core.progress import progress
+from minilearn.core.types import Array, BoolArray, IntArray, Table
+from minilearn.models.trees.growing import NO_LIMIT, SDR, WEKA_SDR, Grower, Growth, sort_columns
+from minilearn.models.trees.model_tree import ModelTree, build_model_tree
+from minilearn.models.trees.preparation import Terms, find_categories, with_ranks
+from minilearn.models.trees.writing import (
+    equation_expression,
+    equation_text,
+    tree_expression,
+    tree_text,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from minilearn.formula import Formula
+
+CRITERIA = {"sdr": SDR, "weka": WEKA_SDR}
+MIN_SD_SHARE = 0.05  # a node whose sd is below this share of the root's stays a leaf
+MAX_TERMS = 1_000
+CELLS_PER_BLOCK = 1_000_000
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class M5(Regressor):
+    """What M5P and M5Rules share: settings, gaps and categories, and a linear equation per row."""
+
+    allows_gaps: ClassVar[bool] = True
+
+    criterion: str = "sdr"
+    min_samples_split: int = 4
+    pruned: bool = True
+    smoothed: bool = True
+
+    def _training_inputs(self, X: Table, y: Array) -> Array:
+        self.categories_ = find_categories(X, y)
+        return super()._training_inputs(X, y)
+
+    def _as_inputs(self, X: Table) -> Array:
+        return super()._as_inputs(with_ranks(X, self.categories_))
+
+    def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
+        check_choice("criterion", self.criterion, CRITERIA)
+        check_number("min_samples_split", self.min_samples_split, 4, NO_LIMIT, whole=True)
+        check_choice("pruned", self.pruned, (True, False))
+        check_choice("smoothed", self.smoothed, (True, False))
+        self.terms_ = Terms.fit(X, self.input_names, self.categories_)
+        if len(self.terms_.names) > MAX_TERMS:
+            raise ValueError(
+                f"{type(self).__name__} takes at most {MAX_TERMS:,} inputs and category levels, "
+                f"but got {len(self.terms_.names):,}."
+            )
+        growth = Growth(
+            criterion=CRITERIA[self.criterion],
+            min_split=int(self.min_samples_split),
+            min_variance_share=MIN_SD_SHARE**2,
+        )
+        terms = self.terms_.apply(X)
+        self._fit_terms(Grower(sort_columns(terms), growth), terms, y)
+
+    def _build(self, grower: Grower, terms: Array, y: Array, is_used: BoolArray) -> ModelTree:
+        return build_model_tree(
+            grower, terms, y, is_used, pruned=self.pruned, smoothed=self.smoothed
+        )
+
+    def _predict(self, X: Array) -> Array:
+        predictions = np.empty(len(X))
+        block = CELLS_PER_BLOCK // len(self.terms_.names)
+        for first in progress(range(0, len(X), block), "Predicting"):
+            terms = self.terms_.apply(X[first : first + block])
+            equations = self.equations_[self._equation_of(terms)]
+            predictions[first : first + block] = equations[:, 0] + (equations[:, 1:] * terms).sum(1)
+        return predictions
+
+    def coefficients(self) -> "pd.DataFrame":
+        """The equations that predict, a row each, as in Table 5 of Shah et al. 2022."""
+        import pandas as pd
+
+        self.check_fitted()
+        labels = self.equation_labels()
+        columns = ["intercept", *self.terms_.names]
+        return pd.DataFrame(self.equations_[list(labels)], list(labels.values()), columns)
+
+    def _equation_text(self, equation: int) -> str:
+        return equation_text(self.target_name_, self.terms_.names, self.equations_[equation])
+
+    def _check_equations(self, n_equations: int) -> None:
+        n_terms = len(self.terms_.names)
+        shapes = [np.shape(self.terms_.columns), np.shape(self.terms_.cuts)]
+        if shapes != [(n_terms,)] * 2 or np.shape(self.equations_) != (n_equations, 1 + n_terms):
+            raise ValueError("The model's equations are damaged.")
+
+    def equation_labels(self) -> dict[int, str]:
+        """The label of each row of `equations_` that predicts."""
+        raise NotImplementedError
+
+    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
+        raise NotImplementedError
+
+    def _equation_of(self, terms: Array) -> IntArray:
+        raise NotImplementedError
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class M5PRegressor(M5):
+    """A model tree: cuts that reduce the standard deviation, and a linear equation in each leaf.
+
+    It fills gaps, and takes a DataFrame's columns of words or of pandas' category type as
+    categories. `print(model)` shows the tree and its equations; `coefficients()` tabulates them.
+
+    Args:
+        criterion: "sdr" is Eq. 1 of Shah et al. 2022, and does not depend on units. "weka" gives
+            Weka's M5P: the fifth root of the variance in place of the standard deviation, and a
+            fixed tolerance of 1e-6.
+        min_samples_split: A node with fewer rows stays a leaf. At least 4.
+        pruned: Whether a node's own equation replaces a subtree that is no better.
+        smoothed: Whether each leaf's equation is blended with those on its way to the root.
+
+    Attributes:
+        tree_: The `Tree`. Its `feature` counts terms, which are the inputs if all are numeric.
+        terms_: `terms_.names` names each term.
+        equations_: For each node, the intercept and then a slope per term, in raw units. A leaf's
+            is the smoothed one that predicts.
+        n_rows_: The number of training rows at each node.
+        categories_: The levels of each category, in rank order.
+
+    >>> x = np.arange(1.0, 21.0)
+    >>> print(M5PRegressor().fit(x[:, None], np.where(x <= 10, x, 50 - 2 * x)))
+    x0 <= 10.5: LM 1 (10 rows)
+    x0 > 10.5: LM 2 (10 rows)
+    <BLANKLINE>
+    LM 1: y = 1.73684 + 0.934586 * x0
+    LM 2: y = 21.7368 - 0.265414 * x0
+    """
+
+    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
+        built = self._build(grower, terms, y, np.ones(len(y), bool))
+        self.tree_, self.n_rows_, self.equations_ = built.tree, built.n_rows, built.equations
+
+    def _equation_of(self, terms: Array) -> IntArray:
+        return self.tree_.leaf_of(terms)
+
+    def equation_labels(self) -> dict[int, str]:
+        """{leaf: "LM 1", …}, from left to right."""
+        return {leaf: f"LM {number}" for number, leaf in enumerate(self.tree_.leaves(), start=1)}
+
+    def check_state(self) -> None:
+        """Raise ValueError if the tree or its equations are damaged."""
+        self.tree_.check(len(self.terms_.names))
+        self._check_equations(len(self.tree_.left))
+
+    def formula(self) -> "Formula":
+        """The tree as nested conditions. It takes no gaps, and a category as its level's rank."""
+        from minilearn.formula import Formula
+
+        self.check_fitted()
+        terms = self.terms_.expressions()
+        leaves = {
+            leaf: equation_expression(terms, self.equations_[leaf]) for leaf in self.tree_.leaves()
+        }
+        return Formula.of(self, tree_expression(self.tree_, terms, leaves))
+
+    def __str__(self) -> str:
+        if not hasattr(self, "tree_"):
+            return repr(self)
+        labels = self.equation_labels()
+        leaves = {leaf: f"{label} ({self.n_rows_[leaf]} rows)" for leaf, label in labels.items()}
+        equations = [f"{label}: {self._equation_text(leaf)}" for leaf, label in labels.items()]
+        return "\n".join([tree_text(self.tree_, self.terms_.names, leaves), "", *equations])

@@ -1,0 +1,128 @@
+"""M5Rules (Holmes, Hall and Frank 1999): a list of rules, each the largest leaf of a model tree.
+
+Build a tree, keep its leaf with most rows as a rule, set those rows aside, and start again.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from minilearn.core.progress import progress
+from minilearn.core.types import Array, BoolArray, IntArray
+from minilearn.models.trees.growing import Grower
+from minilearn.models.trees.m5 import M5
+from minilearn.models.trees.tree import Tree
+from minilearn.models.trees.writing import condition_text, equation_expression, tree_expression
+
+if TYPE_CHECKING:
+    from minilearn.formula import Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """A tree cut back to the way to one `leaf`. It covers the rows that arrive there."""
+
+    tree: Tree
+    leaf: int
+    n_rows: int
+
+    @classmethod
+    def of_leaf(cls, tree: Tree, leaf: int, n_rows: int) -> "Rule":
+        """The rule for one leaf of a whole tree."""
+        is_aside = np.ones(len(tree.left), bool)
+        is_aside[_way_to(tree, leaf)] = False
+        way, kept = tree.cut_back(is_aside)
+        return cls(way, int(np.searchsorted(kept, leaf)), n_rows)
+
+    def covers(self, terms: Array) -> BoolArray:
+        """Whether each row meets all the conditions."""
+        return self.tree.leaf_of(terms) == self.leaf
+
+    def text(self, names: list[str]) -> str:
+        """For example "if age <= 21 and cement > 350", or "otherwise" for the last rule."""
+        way = _way_to(self.tree, self.leaf)
+        tests = [condition_text(self.tree, names, *step) for step in pairwise(way)]
+        return f"if {' and '.join(tests)}" if tests else "otherwise"
+
+
+def _way_to(tree: Tree, leaf: int) -> list[int]:
+    parent, way = tree.parent, [leaf]
+    while way[-1] > 0:
+        way.append(parent[way[-1]])
+    return way[::-1]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class M5RulesRegressor(M5):
+    """An ordered list of if-then rules with linear equations. The first that matches predicts.
+
+    Settings, gaps and categories are as in `M5PRegressor`. Each rule costs one model tree.
+
+    Attributes:
+        rules_: The `Rule`s, in order. The last has no conditions.
+        equations_: For each rule, the intercept and then a slope per term, in raw units.
+        terms_, categories_: As in `M5PRegressor`.
+
+    >>> x = np.arange(1.0, 21.0)
+    >>> print(M5RulesRegressor().fit(x[:, None], np.where(x <= 10, x, 50 - 2 * x)))
+    Rule 1 (10 rows): if x0 <= 10.5
+        y = 1.73684 + 0.934586 * x0
+    Rule 2 (10 rows): otherwise
+        y = 50 - 2 * x0
+    """
+
+    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
+        rules, equations = zip(*progress(self._rules(grower, terms, y), "Rules"), strict=True)
+        self.rules_, self.equations_ = list(rules), np.array(equations)
+
+    def _rules(self, grower: Grower, terms: Array, y: Array) -> Iterator[tuple[Rule, Array]]:
+        is_left = np.ones(len(y), bool)
+        while is_left.any():
+            built = self._build(grower, terms, y, is_left)
+            leaf = max(built.tree.leaves(), key=built.n_rows.__getitem__)
+            rule = Rule.of_leaf(built.tree, leaf, int(built.n_rows[leaf]))
+            is_left &= ~rule.covers(terms)
+            yield rule, built.equations[leaf].copy()
+
+    def _equation_of(self, terms: Array) -> IntArray:
+        first_match = np.full(len(terms), len(self.rules_) - 1)
+        for number in reversed(range(len(self.rules_) - 1)):
+            first_match[self.rules_[number].covers(terms)] = number
+        return first_match
+
+    def equation_labels(self) -> dict[int, str]:
+        """{0: "Rule 1", …}."""
+        return {number: f"Rule {number + 1}" for number in range(len(self.rules_))}
+
+    def check_state(self) -> None:
+        """Raise ValueError if a rule or its equation is damaged."""
+        self._check_equations(len(self.rules_))
+        for rule in self.rules_:
+            rule.tree.check(len(self.terms_.names))
+            if rule.leaf not in rule.tree.leaves():
+                raise ValueError("One of the model's rules is damaged.")
+
+    def formula(self) -> "Formula":
+        """The rules as nested conditions. It takes no gaps, and a category as its level's rank."""
+        from minilearn.formula import Formula, constant, where
+
+        self.check_fitted()
+        terms = self.terms_.expressions()
+        *thens, expression = (equation_expression(terms, row) for row in self.equations_)
+        for rule, then in zip(self.rules_[-2::-1], thens[::-1], strict=True):
+            # A 0-or-1 test, so that the later rules are written once and not at every condition.
+            matches = {leaf: constant(float(leaf == rule.leaf)) for leaf in rule.tree.leaves()}
+            expression = where(tree_expression(rule.tree, terms, matches) <= 0.5, expression, then)
+        return Formula.of(self, expression)
+
+    def __str__(self) -> str:
+        if not hasattr(self, "rules_"):
+            return repr(self)
+        return "\n".join(
+            f"Rule {number + 1} ({rule.n_rows} rows): {rule.text(self.terms_.names)}\n"
+            f"    {self._equation_text(number)}"
+            for number, rule in enumerate(self.rules_)
+        )

@@ -1,0 +1,136 @@
+"""Gaps and categories, prepared for M5 as Weka prepares them.
+
+A gap takes the training mean, or the commonest level. A category's k levels are ranked by their
+mean target, and become k − 1 indicators: number j is 1 where the level's rank exceeds j. The
+numeric inputs and these indicators are the *terms* that a model tree tests and weighs.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from minilearn.core.types import Array, Column, Table
+
+if TYPE_CHECKING:
+    from minilearn.formula import Expression
+
+MAX_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Category:
+    """A column's levels from lowest to highest mean target.
+
+    A level not seen in training gets the rank `unseen`: that of the level whose mean target is
+    nearest to the mean of all rows.
+    """
+
+    column: int
+    levels: list[str]
+    unseen: int
+
+    @classmethod
+    def fit(cls, column: int, cells: Column, y: Array) -> Self:
+        """Rank the levels in `cells`, a Series."""
+        is_known = cells.notna().to_numpy()
+        levels, codes = np.unique([str(cell) for cell in cells[is_known]], return_inverse=True)
+        if len(levels) > MAX_LEVELS:
+            raise ValueError(
+                f"X, column {cells.name!r} has {len(levels):,} different labels, and a category "
+                f"may have {MAX_LEVELS}. If it only names the rows, leave it out."
+            )
+        filled = np.full(len(y), np.bincount(codes).argmax())
+        filled[is_known] = codes
+        means = np.bincount(filled, y) / np.bincount(filled)
+        order = means.argsort(kind="stable")
+        return cls(column, levels[order].tolist(), int(np.abs(means[order] - y.mean()).argmin()))
+
+    def ranks(self, cells: Column) -> Array:
+        """The rank of each cell of a Series, and NaN for a gap."""
+        rank_of = {level: rank for rank, level in enumerate(self.levels)}
+        codes, labels = cells.factorize()  # a gap has the code −1
+        return np.array([rank_of.get(str(label), self.unseen) for label in labels] + [np.nan])[
+            codes
+        ]
+
+
+def find_categories(X: Table, y: Array) -> list[Category]:
+    """The columns of a DataFrame that have pandas' category type, or hold only words."""
+    if not hasattr(X, "iloc") or X.ndim != 2 or len(X) != len(y):
+        return []
+    others = [column for column, dtype in enumerate(X.dtypes) if dtype.kind in "OU"]
+    return [Category.fit(j, X.iloc[:, j], y) for j in others if _is_category(X.iloc[:, j])]
+
+
+def _is_category(cells: Column) -> bool:
+    """Numbers with a stray word among them are a mistake, which `as_matrix` will point out."""
+    labels = cells.dropna().unique()
+    return len(labels) > 0 and (cells.dtype == "category" or all(map(_is_word, labels)))
+
+
+def _is_word(cell: object) -> bool:
+    with suppress(ValueError):
+        float(str(cell))
+        return False
+    return isinstance(cell, str)
+
+
+def with_ranks(X: Table, categories: list[Category]) -> Table:
+    """A DataFrame with each category's labels replaced by ranks. An array already holds ranks."""
+    if not categories or not hasattr(X, "iloc"):
+        return X
+    ranked = X.copy()
+    for category in categories:
+        ranked.isetitem(category.column, category.ranks(X.iloc[:, category.column]))
+    return ranked
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """How inputs, with categories as ranks, become terms.
+
+    Attributes:
+        names: For example "age", or "rock in {basalt, granite}".
+        columns: The input that each term comes from.
+        cuts: For an indicator, the rank that it must exceed. NaN for a numeric input.
+        fills: What stands in for a gap in each input.
+    """
+
+    names: list[str]
+    columns: np.ndarray
+    cuts: Array
+    fills: Array
+
+    @classmethod
+    def fit(cls, X: Array, names: list[str], categories: list[Category]) -> Self:
+        """Learn the fills from `X`, and list the terms."""
+        is_known = ~np.isnan(X)
+        fills = np.sum(X, axis=0, where=is_known) / np.maximum(is_known.sum(axis=0), 1)
+        fills = np.clip(fills, np.fmin.reduce(X), np.fmax.reduce(X))  # a constant stays constant
+        terms = [[(name, column, np.nan)] for column, name in enumerate(names)]
+        for category in categories:
+            column, levels = category.column, category.levels
+            fills[column] = np.bincount(X[is_known[:, column], column].astype(int)).argmax()
+            terms[column] = [
+                (f"{names[column]} in {{{', '.join(levels[rank + 1 :])}}}", column, rank + 0.5)
+                for rank in range(max(1, len(levels) - 1))
+            ]
+        labels, columns, cuts = zip(*(term for some in terms for term in some), strict=True)
+        return cls(list(labels), np.array(columns), np.array(cuts), np.nan_to_num(fills))
+
+    def apply(self, X: Array) -> Array:
+        """The terms' values, rows × terms."""
+        values = np.where(np.isnan(X), self.fills, X).take(self.columns, axis=1)
+        return np.where(np.isnan(self.cuts), values, values > self.cuts)
+
+    def expressions(self) -> list["Expression"]:
+        """Each term as an expression in the inputs."""
+        from minilearn.formula import constant, variable, where
+
+        inputs = [variable(column) for column in self.columns.tolist()]
+        return [
+            x if np.isnan(cut) else where(x <= cut, constant(0.0), constant(1.0))
+            for x, cut in zip(inputs, self.cuts.tolist(), strict=True)
+        ]

@@ -1,0 +1,168 @@
+"""The one representation of a tree, and the one way down it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from minilearn.core.compiling import compiled
+from minilearn.core.progress import progress
+from minilearn.core.threads import map_in_threads, thread_count
+from minilearn.core.types import Array, BoolArray, IntArray
+
+LANES = 16  # rows that go down a tree side by side, so that none waits for another's memory
+WALKS_PER_TASK = 2_000_000  # rows × trees in one compiled call
+WALKS_PER_THREAD = 20_000  # fewer than this do not repay starting a thread
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """A binary tree as arrays with one entry per node. An ensemble is a Tree with many roots.
+
+    A row at a node goes on to `left[node]` if `row[feature[node]] <= threshold[node]`, and
+    otherwise to `left[node] + 1`. Children come after their parent. A leaf is its own left child
+    and has an infinite threshold, so a row that has arrived stays there.
+
+    Attributes:
+        feature: The column that each node tests (uint32; 0 at a leaf).
+        threshold: The largest value that goes left.
+        left: Each node's left child (uint32).
+        value: The mean target of the training rows that reached each node.
+        roots: The first node of each tree (uint32); just [0] for a single tree.
+    """
+
+    feature: IntArray
+    threshold: Array
+    left: IntArray
+    value: Array
+    roots: IntArray
+
+    @classmethod
+    def join(cls, trees: Sequence["Tree"]) -> Self:
+        """All `trees` laid end to end."""
+        offsets = np.cumsum([0] + [len(tree.left) for tree in trees[:-1]]).tolist()
+        return cls(
+            np.concatenate([tree.feature for tree in trees]),
+            np.concatenate([tree.threshold for tree in trees]),
+            np.concatenate([tree.left + at for tree, at in zip(trees, offsets, strict=True)]),
+            np.concatenate([tree.value for tree in trees]),
+            np.concatenate([tree.roots + at for tree, at in zip(trees, offsets, strict=True)]),
+        )
+
+    @property
+    def is_leaf(self) -> BoolArray:
+        """Whether each node is a leaf."""
+        return self.left == np.arange(len(self.left))
+
+    @property
+    def parent(self) -> IntArray:
+        """Each node's parent, and −1 for a root."""
+        splits = np.flatnonzero(~self.is_leaf)
+        parent = np.full(len(self.left), -1)
+        parent[self.left[splits]] = parent[self.left[splits] + 1] = splits
+        return parent
+
+    def walk(self) -> list[tuple[int, int]]:
+        """(node, depth) for every node of the first tree: a parent, its left side, its right."""
+        left = self.left.tolist()
+        visited, pending = [], [(0, 0)]
+        while pending:
+            node, depth = pending.pop()
+            visited.append((node, depth))
+            if left[node] != node:
+                pending += [(left[node] + 1, depth + 1), (left[node], depth + 1)]
+        return visited
+
+    def leaves(self) -> list[int]:
+        """The leaves of the first tree, from left to right."""
+        is_leaf = self.is_leaf.tolist()
+        return [node for node, _ in self.walk() if is_leaf[node]]
+
+    def cut_back(self, new_leaves: BoolArray) -> tuple["Tree", IntArray]:
+        """A single tree without what lies below `new_leaves`, and its nodes' former numbers."""
+        is_leaf = self.is_leaf | new_leaves
+        stops, children, kept = is_leaf.tolist(), self.left.tolist(), [0]
+        for node in kept:  # the list grows as it is read
+            if not stops[node]:
+                kept += [children[node], children[node] + 1]
+        old = np.sort(kept)
+        is_leaf = is_leaf[old]
+        left = np.searchsorted(old, np.where(is_leaf, old, self.left[old])).astype(np.uint32)
+        feature = np.where(is_leaf, 0, self.feature[old])
+        threshold = np.where(is_leaf, np.inf, self.threshold[old])
+        return Tree(feature, threshold, left, self.value[old], self.roots), old
+
+    def leaf_of(self, X: Array) -> IntArray:
+        """The leaf of the first tree that each row of `X` reaches."""
+        leaves = np.empty(len(X), np.uint32)
+        _descend(self.feature, self.threshold, self.left, self.roots[0], X, leaves)
+        return leaves
+
+    def total(self, X: Array) -> Array:
+        """For each row of `X`, the value of its leaf, summed over the trees."""
+        return _total(self.feature, self.threshold, self.left, self.value, self.roots, X)
+
+    def total_in_threads(self, X: Array, n_jobs: int | None) -> Array:
+        """`total`, with many rows divided among threads."""
+        walks = len(X) * len(self.roots)
+        if walks < 2 * WALKS_PER_THREAD:
+            return self.total(X)
+        n_threads = min(thread_count(n_jobs), walks // WALKS_PER_THREAD)
+        blocks = np.array_split(X, n_threads * (1 + walks // (n_threads * WALKS_PER_TASK)))
+        totals = map_in_threads(self.total, blocks, n_threads)
+        return np.concatenate(list(progress(totals, "Predicting", len(blocks))))
+
+    def check(self, n_columns: int) -> None:
+        """Raise ValueError unless every way down stays inside the arrays and ends at a leaf."""
+        indices, numbers = (self.feature, self.left, self.roots), (self.threshold, self.value)
+        is_sound = (
+            all(_is_vector(array, np.uint32) for array in indices)
+            and all(_is_vector(array, np.float64) for array in numbers)
+            and len(self.feature) == len(self.threshold) == len(self.left) == len(self.value)
+            and self.roots[0] == 0
+            and self.roots.max() < len(self.left)
+            and self.feature.max() < n_columns
+            and np.isfinite(self.value).all()
+        )
+        if is_sound:
+            leads_on = (np.arange(len(self.left)) < self.left) & (self.left < len(self.left) - 1)
+            is_sound = np.where(self.is_leaf, self.threshold == np.inf, leads_on).all()
+        if not is_sound or np.bincount(self.left[leads_on], minlength=1).max() > 1:
+            raise ValueError("The model's tree is damaged.")
+
+
+def _is_vector(array: object, dtype: type) -> bool:
+    is_array = isinstance(array, np.ndarray)
+    return is_array and array.dtype == dtype and array.ndim == 1 and array.size > 0
+
+
+@compiled
+def _descend(
+    feature: IntArray, threshold: Array, left: IntArray, root: int, X: Array, nodes: IntArray
+) -> None:
+    """Move each row from `root` to its leaf. Left or right is a sum, not a branch to guess."""
+    for first in range(0, len(X), LANES):
+        rows, at = X[first : first + LANES], nodes[first : first + LANES]
+        for lane in range(len(at)):
+            at[lane] = root
+        moved = True
+        while moved:
+            moved = False
+            for lane in range(len(at)):
+                node = at[lane]
+                child = left[node] + (rows[lane, feature[node]] > threshold[node])
+                at[lane] = child
+                moved |= child != node
+
+
+@compiled
+def _total(
+    feature: IntArray, threshold: Array, left: IntArray, value: Array, roots: IntArray, X: Array
+) -> Array:
+    total, leaves = np.zeros(len(X)), np.empty(len(X), np.uint32)
+    for root in roots:  # one tree at a time, while it is in the cache
+        _descend(feature, threshold, left, root, X, leaves)
+        for row in range(len(X)):
+            total[row] += value[leaves[row]]
+    return total
