@@ -1,0 +1,134 @@
+"""How a model was found: a search's progress, a setting's effect, and size against error."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from pandas.api.types import is_any_real_numeric_dtype
+
+from minilearn.core.checks import as_matrix, as_vector
+from minilearn.core.types import Column
+from minilearn.plots.canvas import add_legend, axes_for
+from minilearn.plots.points import by_name, draw_points
+from minilearn.plots.style import (
+    BLUE,
+    FAINT,
+    GREY,
+    RED,
+    as_text,
+    label_axes,
+    name_columns,
+    number,
+    quantity,
+    series_style,
+)
+
+LOG_RATIO = 100  # a history that falls by more than this factor gets a logarithmic axis
+
+
+def plot_convergence(
+    histories: Any,
+    *,
+    label: str = "Best fitness",
+    step: str = "Iteration",
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The best value after each step of a search, or of several: {"25 wolves": history, …}."""
+    named = {
+        name: np.asarray(each, dtype=float) for name, each in by_name(histories, label).items()
+    }
+    values = np.concatenate([history[np.isfinite(history)] for history in named.values()])
+    if len(values) == 0:
+        raise ValueError("The histories hold no finite value to draw.")
+    ax = axes_for(ax)
+    for i, (name, history) in enumerate(named.items()):
+        gap = max(1, len(history) // 6)
+        marks = (gap * i // len(named), gap)  # staggered, since searches often end on one line
+        steps = np.arange(1, len(history) + 1)
+        ax.plot(steps, history, label=as_text(name), markevery=marks, **series_style(i))
+    if 0 < LOG_RATIO * values.min() < values.max():
+        ax.set_yscale("log")
+        ax.minorticks_off()
+    ax.locator_params(axis="x", integer=True)
+    ax.grid(color=FAINT)
+    if len(named) > 1:
+        add_legend(ax)
+    return label_axes(ax, step, label, title)
+
+
+def plot_tuning(
+    scores: Any,
+    *,
+    chosen: Any = None,
+    metric: str = "RMSE",
+    target: str | None = None,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Scores against a setting, with the `chosen` value marked.
+
+    `scores` is a Series or DataFrame indexed by the setting, with a column for each curve, such as
+    "training" and "testing". Settings that are no numbers, or that grow by a constant factor, are
+    spaced evenly.
+    """
+    scores = pd.DataFrame(scores)
+    values, settings = as_matrix(scores, allow_gaps=True), scores.index
+    if chosen is not None and chosen not in settings:
+        raise ValueError(f"chosen must be one of {list(settings)}, not {chosen!r}.")
+    ax = axes_for(ax)
+    is_number = is_any_real_numeric_dtype(settings)
+    if is_number and not _is_geometric(settings):
+        x = settings.to_numpy()
+    else:
+        x = np.arange(len(settings))
+        name_columns(ax, [number(value) if is_number else as_text(value, 16) for value in settings])
+    for i, name in enumerate(scores):
+        label = as_text(name) if scores.shape[1] > 1 else None
+        ax.plot(x, values[:, i], label=label, **series_style(i))
+    if chosen is not None:
+        ax.axvline(x[list(settings).index(chosen)], color=GREY, ls=":", zorder=1, label="chosen")
+    ax.grid(axis="y", color=FAINT)
+    if chosen is not None or scores.shape[1] > 1:
+        add_legend(ax)
+    return label_axes(ax, str(settings.name or "Setting"), quantity(metric, target), title)
+
+
+def plot_front(
+    sizes: Column,
+    errors: Column,
+    *,
+    chosen: int | None = None,
+    metric: str = "RMSE",
+    target: str | None = None,
+    title: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Formulas by size and error. Steps join those that beat every smaller one.
+
+    `chosen` is the position of the formula to ring.
+    """
+    x, y = as_vector(sizes, "sizes"), as_vector(errors, "errors")
+    if len(x) != len(y) or len(x) == 0:
+        raise ValueError(f"Got {len(x)} sizes and {len(y)} errors; need equally many.")
+    if chosen is not None and chosen not in range(-len(x), len(x)):
+        raise ValueError(f"chosen must be a position from 0 to {len(x) - 1}, not {chosen!r}.")
+    order = np.lexsort((y, x))
+    front = order[np.diff(np.minimum.accumulate(y[order]), prepend=np.inf) < 0]
+    ax = axes_for(ax)
+    if len(front) < len(x):
+        draw_points(ax, np.delete(x, front), np.delete(y, front), color=GREY, label="others")
+    ax.step(x[front], y[front], "o-", where="post", color=BLUE, ms=4.5, label="best for its size")
+    if chosen is not None:
+        ax.plot(x[chosen], y[chosen], "o", ms=12, mfc="none", mec=RED, mew=1.5, label="chosen")
+    ax.locator_params(axis="x", integer=True)
+    ax.grid(color=FAINT)
+    add_legend(ax, "upper right")
+    return label_axes(ax, "Size (operators, inputs and constants)", quantity(metric, target), title)
+
+
+def _is_geometric(settings: pd.Index) -> bool:
+    if len(settings) < 3 or settings.min() <= 0:
+        return False
+    return bool(np.allclose(np.diff(np.log(settings.to_numpy(dtype=float)), 2), 0))
