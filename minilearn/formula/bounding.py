@@ -87,7 +87,8 @@ class _Bounding:
             second = yield self._assume(b, False, branch)
             if first is None or second is None:
                 return second if first is None else first
-            return branch.facts  # either part may be the one that fails
+            # Either part may be the one that fails, so we learn only if one is undefined.
+            return branch.facts | {x: e for x, e in (first | second).items() if math.isnan(e[0])}
         if (condition.operator in ("ge", "gt")) == holds:
             a, b = b, a
         is_strict = (condition.operator in ("lt", "gt")) == holds

@@ -5,6 +5,8 @@ be undefined stays, so 0·ln(x) is still NaN at x = −1, as it is in the model.
 """
 
 import math
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,33 +19,44 @@ ALWAYS_DEFINED = {
 }
 # These can turn a change in the last digit of their argument into a different answer.
 TOUCHY = {*COMPARISONS, "sin", "cos", "tan", "cot", "sec"}
+DIVIDING = {"div", "inv", "cot", "coth"}
 SIMILAR_SIZE = 1e3  # constants are summed only if neither is more than this times the other
+
+
+class _Licence(NamedTuple):
+    """What a rewrite may change, at one place in the expression."""
+
+    last_digit: bool
+    sign_of_zero: bool  # it matters below a divisor: tanh(1/0) is 1, but tanh(1/−0) is −1
 
 
 def simplify(root: Expression) -> Expression:
     """An expression with the same values, and no more nodes."""
     nodes = walk(root)
-    shared, touchy = shared_nodes(nodes), _touchy_nodes(nodes)
+    shared = shared_nodes(nodes)
+    touchy = _below(nodes, lambda node: node.arguments if node.operator in TOUCHY else ())
+    divisors = _below(nodes, lambda node: node.arguments[-1:] if node.operator in DIVIDING else ())
     rules = _Rules()
     simpler: dict[Expression, Expression] = {}
     for node in nodes:
         result = node
         if node.arguments:
-            arguments = [simpler[argument] for argument in node.arguments]
-            result = rules.rewrite(node.operator, arguments, may_round=node not in touchy)
+            licence = _Licence(node not in touchy, node not in divisors)
+            result = rules.rewrite(node.operator, [simpler[a] for a in node.arguments], licence)
         if node in shared:
             rules.keep_whole.add(result)
         simpler[node] = result
     return simpler[root]
 
 
-def _touchy_nodes(nodes: list[Expression]) -> set[Expression]:
-    """The nodes below a TOUCHY operator."""
-    touchy: set[Expression] = set()
+def _below(
+    nodes: list[Expression], pick: Callable[[Expression], Iterable[Expression]]
+) -> set[Expression]:
+    """The arguments that `pick` gives for any node, and everything below them."""
+    found: set[Expression] = set()
     for node in reversed(nodes):
-        if node.operator in TOUCHY or node in touchy:
-            touchy.update(node.arguments)
-    return touchy
+        found.update(node.arguments if node in found else pick(node))
+    return found
 
 
 def _is(node: Expression, number: float) -> bool:
@@ -61,61 +74,59 @@ class _Rules:
         self.keep_whole: set[Expression] = set()  # shared nodes: opening one would copy it
         self.risky: set[Expression] = set()  # nodes that are undefined for some inputs
 
-    def rewrite(self, operator: str, arguments: list[Expression], may_round: bool) -> Expression:
-        if all([argument.operator == "constant" for argument in arguments]):
+    def rewrite(self, operator: str, arguments: list[Expression], may: _Licence) -> Expression:
+        if all(argument.operator == "constant" for argument in arguments):
             with np.errstate(all="ignore"):
                 numbers = [np.float64(argument.value) for argument in arguments]
                 return constant(OPERATORS[operator].meaning(*numbers))
-        match operator, *arguments:
-            case "add" | "sub", a, b:
-                return self._sum(operator, a, b, may_round)
-            case "mul", a, b:
-                return self._product(*((b, a) if b.operator == "constant" else (a, b)), may_round)
-            case "neg", a:
-                return self._product(constant(-1), a, may_round)
-            case "div" | "power", a, b if _is(b, 1):
-                return a
-            case "where", condition, a, b if condition.operator == "constant":
-                return a if condition.value else b
-            case "where", _, a, b if _same(a, b):
-                return a
-            case "and", a, b if "constant" in (a.operator, b.operator):
-                decided, other = (a, b) if a.operator == "constant" else (b, a)
-                return other if decided.value else decided
-            case "fill", a, b if a.operator == "constant":
-                return b if math.isnan(a.value) else a
+        a, b = arguments[0], arguments[-1]
+        if operator in ("add", "sub"):
+            return self._sum(operator, a, b, may)
+        if operator == "mul":
+            return (
+                self._product(b, a, may) if b.operator == "constant" else self._product(a, b, may)
+            )
+        if operator == "neg":
+            return self._product(constant(-1), a, may)
+        if operator in ("div", "power") and _is(b, 1):
+            return a
+        if operator == "where" and (a.operator == "constant" or _same(arguments[1], b)):
+            return arguments[1] if a.value else b
+        if operator == "and" and "constant" in (a.operator, b.operator):
+            decided, other = (a, b) if a.operator == "constant" else (b, a)
+            return other if decided.value else decided
         return self._node(operator, *arguments)
 
-    def _sum(self, operator: str, a: Expression, b: Expression, may_round: bool) -> Expression:
-        if _is(b, 0):
+    def _sum(self, operator: str, a: Expression, b: Expression, may: _Licence) -> Expression:
+        if _is(b, 0) and may.sign_of_zero:
             return a
-        if _is(a, 0):
-            return b if operator == "add" else self._product(constant(-1), b, may_round)
+        if _is(a, 0) and may.sign_of_zero:
+            return b if operator == "add" else self._product(constant(-1), b, may)
         if operator == "sub" and _same(a, b) and self._is_defined(a):
             return constant(0)
         if self._opens(b, "neg"):  # a + (−b) = a − b
             return self._node("sub" if operator == "add" else "add", a, b.arguments[0])
-        if may_round and b.operator == "constant" and self._opens(a, "add", "sub"):
+        if may.last_digit and b.operator == "constant" and self._opens(a, "add", "sub"):
             x, c = a.arguments
             if c.operator == "constant" and _similar(c.value, b.value):  # (x + 2) + 3 = x + 5
                 total = _signed(a.operator, c.value) + _signed(operator, b.value)
-                return self._node("add", x, constant(total)) if total else x
+                return self._sum("add", x, constant(total), may._replace(last_digit=False))
         return self._node(operator, a, b)
 
-    def _product(self, a: Expression, b: Expression, may_round: bool) -> Expression:
+    def _product(self, a: Expression, b: Expression, may: _Licence) -> Expression:
         """a·b, where a constant factor, if there is one, comes first."""
-        if may_round and self._opens(b, "inv"):  # a·(1/b) = a/b
+        if may.last_digit and self._opens(b, "inv"):  # a·(1/b) = a/b
             return self._node("div", a, b.arguments[0])
         if a.operator != "constant":
             return self._node("mul", a, b)
         factor = a.value
-        if factor == 0 and self._is_defined(b):
+        if factor == 0 and may.sign_of_zero and self._is_defined(b):
             return a
         if self._opens(b, "neg"):
             factor, b = -factor, b.arguments[0]
         elif self._opens(b, "mul", "div") and b.arguments[0].operator == "constant":
             merged = factor * b.arguments[0].value  # 2·(3·x) = 6·x and 2·(3/x) = 6/x
-            if (may_round or abs(factor) == 1) and 1e-100 < abs(merged) < 1e100:
+            if (may.last_digit or abs(factor) == 1) and 1e-100 < abs(merged) < 1e100:
                 if b.operator == "div":
                     return self._node("div", constant(merged), b.arguments[1])
                 factor, b = merged, b.arguments[1]
