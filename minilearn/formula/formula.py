@@ -55,13 +55,19 @@ def check_size(size: int) -> None:
         )
 
 
+def _fills_every_input(nodes: list[Expression]) -> bool:
+    """Whether inputs are read only through `fill`. If not, a gap could give a wrong number."""
+    read = [nodes[-1], *(a for node in nodes if node.operator != "fill" for a in node.arguments)]
+    return all(node.operator != "variable" for node in read)
+
+
 class Formula:
     """A simplified equation in raw units, which can be evaluated, bounded, printed and exported.
 
     `input_names` and `target_name` are labels, and may be any text. `symbols` and `target_symbol`
     stand for them in equations. `input_ranges` holds the lowest and highest training value of each
     input (2 × inputs, NaN if unknown). `size` counts every operator, input and constant; a shared
-    step counts once, as it is written once.
+    step counts once, as it is written once. `allows_gaps` says whether inputs may be missing.
     """
 
     def __init__(
@@ -90,14 +96,15 @@ class Formula:
             raise ValueError(f"The expression uses column {self._columns[-1]} of {width} input(s).")
         self._operators = {node.operator for node in nodes}
         self._shared = shared_nodes(nodes)
-        self.allows_gaps = "fill" in self._operators
+        self._fills_gaps = _fills_every_input(nodes)
+        self.allows_gaps = self._fills_gaps and "fill" in self._operators
         self._by_name = True
 
     @classmethod
     def of(cls, model: Regressor, expression: Expression) -> Self:
         """The formula of a fitted model, which reads tables just as the model does."""
         formula = cls(expression, model.input_names, model.input_ranges_, model.target_name_)
-        formula.allows_gaps = model.allows_gaps
+        formula.allows_gaps = formula._fills_gaps and model.allows_gaps
         formula._by_name = hasattr(model, "feature_names_in_")
         return formula
 

@@ -142,6 +142,8 @@ def test_tables_are_read_as_the_model_reads_them():
 def test_gaps_are_filled(run_python):
     formula, X = Formula(2 * fill_gap(x, 7), ["x"]), [[1], [np.nan]]
     assert formula.evaluate(X).tolist() == run_python(formula, X).tolist() == [2, 14]
+    with pytest.raises(ValueError, match="gap"):
+        Formula(where(x <= 5, fill_gap(x, 7), 0), ["x"]).evaluate(X)
 
 
 def test_a_deep_tree_needs_no_recursion(staircase, run_python):

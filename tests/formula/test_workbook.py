@@ -163,7 +163,7 @@ def test_where_spreadsheet_arithmetic_differs(recalculate):
 @pytest.mark.slow
 def test_typing_into_the_calculator(recalculate, kernel_sum):
     large = Formula(kernel_sum[0], LABELS[5:8], [[-1] * 3, [1] * 3])
-    filling = Formula(where(fill_gap(x, 7) <= 5, 1, 2) + z, "ab", [[3, 0], [9, 1]])
+    filling = Formula(where(fill_gap(x, 7) <= 5, 1, 2) + fill_gap(z, 0), "ab", [[3, 0], [9, 1]])
     X = [[4, 0.5], [np.nan, 0.5], [4, 2]]
     books = recalculate(
         (large, None, {"B7": 0.25, "B9": -0.5}),
@@ -183,7 +183,7 @@ def test_typing_into_the_calculator(recalculate, kernel_sum):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["Linear", "ELM", "KELM"])
+@pytest.mark.parametrize("name", ["Linear", "ELM", "KELM", "Tree", "M5P", "M5Rules"])
 def test_a_fitted_models_workbook_equals_predict(name, recalculate):
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.uniform(100, 500, 200), rng.lognormal(3, 1, 200)])
