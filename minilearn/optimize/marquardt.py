@@ -65,14 +65,19 @@ class NielsenDamping(Damping):
         self.growth *= 2
 
 
+def add_to_diagonal(A: Array, amount: float) -> Array:
+    """Overwrite the square matrix A with A + amount·I, and return it."""
+    A.flat[:: len(A) + 1] += amount
+    return A
+
+
 def damped_step(curvature: Array, gradient: Array, mu: float) -> Array:
     """The step d with (JᵀJ + μ·I)·d = −Jᵀe. Raises `LinAlgError` if that is singular.
 
     >>> damped_step(np.array([[3.0]]), np.array([8.0]), mu=1.0)
     array([-2.])
     """
-    damped = np.array(curvature, dtype=float, order="C")
-    damped.ravel()[:: len(damped) + 1] += mu  # the diagonal
+    damped = add_to_diagonal(np.array(curvature, dtype=float, order="C"), mu)
     return solve_positive_definite(damped, np.negative(gradient, dtype=float))
 
 

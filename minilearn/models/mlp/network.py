@@ -1,0 +1,172 @@
+"""What a network computes, how that changes with each weight, and where the weights start.
+
+All weights lie in one flat vector, which is what an optimiser wants. Layer by layer it reads as
+matrices W of units × (inputs + 1), with the bias last. A layer turns signals a into f(W·[a; 1]).
+
+Signals are held as units × rows, so that every NumPy loop runs along the long side.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from minilearn.core.checks import check_choice, check_number
+from minilearn.core.types import Array, Seed
+
+
+class Activation(NamedTuple):
+    """A unit's function f, its slope f′ in terms of its own output a, and where it is not flat."""
+
+    function: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
+    active_range: float
+
+
+def logsig(z: Array) -> Array:
+    """1 / (1 + e⁻ᶻ), written with tanh so that it cannot overflow."""
+    return 0.5 + 0.5 * np.tanh(0.5 * z)
+
+
+ACTIVATIONS = {
+    "tanh": Activation(np.tanh, lambda a: 1 - a * a, 2.0),
+    "logsig": Activation(logsig, lambda a: a * (1 - a), 4.0),
+    "linear": Activation(lambda z: z, np.ones_like, np.inf),
+}
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """A network without its weights. The concrete paper's is Architecture(7, (12,), "logsig").
+
+    >>> Architecture(7, (12,), "logsig").n_weights
+    109
+    """
+
+    n_inputs: int
+    hidden_layers: tuple[int, ...]
+    activation: str = "tanh"
+    output_activation: str = "linear"
+
+    def __post_init__(self) -> None:
+        check_number("n_inputs", self.n_inputs, 1, whole=True)
+        for n_units in self.hidden_layers:
+            check_number("Each size in hidden_layers", n_units, 1, whole=True)
+        check_choice("activation", self.activation, ACTIVATIONS)
+        check_choice("output_activation", self.output_activation, ACTIVATIONS)
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """Units × (inputs + 1) for each layer. The last layer is the one output unit."""
+        sizes = (self.n_inputs, *self.hidden_layers, 1)
+        return [(n_units, n_inputs + 1) for n_inputs, n_units in pairwise(sizes)]
+
+    @property
+    def activations(self) -> list[str]:
+        """The name of each layer's function."""
+        return [self.activation] * len(self.hidden_layers) + [self.output_activation]
+
+    @property
+    def n_weights(self) -> int:
+        """The number of weights, biases included."""
+        return sum(n_units * width for n_units, width in self.shapes)
+
+    def layers(self, weights: Array) -> list[Array]:
+        """Views of `weights` as one matrix per layer. Any further axes are kept."""
+        layers, start = [], 0
+        for n_units, width in self.shapes:
+            stop = start + n_units * width
+            layers.append(weights[start:stop].reshape(n_units, width, *weights.shape[1:]))
+            start = stop
+        return layers
+
+
+def forward(architecture: Architecture, weights: Array, X: Array) -> Array:
+    """The network's output for each row of `X`.
+
+    >>> forward(Architecture(1, (1,), "logsig"), np.array([2.0, -2, 10, 1]), np.array([[1.0]]))
+    array([6.])
+    """
+    return propagate(architecture, weights, with_ones(X.T))[-1][0]
+
+
+def jacobian(architecture: Architecture, weights: Array, X: Array) -> Array:
+    """∂output/∂weight for each row of `X`: rows × weights."""
+    signals = propagate(architecture, weights, with_ones(X.T))
+    return transposed_jacobian(architecture, weights, signals).T
+
+
+def with_ones(signals: Array) -> Array:
+    """[a; 1]: the signals, and below them the constant that a bias multiplies."""
+    extended = np.empty((len(signals) + 1, signals.shape[1]))
+    extended[:-1], extended[-1] = signals, 1.0
+    return extended
+
+
+def propagate(architecture: Architecture, weights: Array, inputs: Array) -> list[Array]:
+    """The forward pass: [a; 1] for the inputs, which it is given, and then for every layer."""
+    signals = [inputs]
+    for W, name in zip(architecture.layers(weights), architecture.activations, strict=True):
+        signals.append(with_ones(ACTIVATIONS[name].function(W @ signals[-1])))
+    return signals
+
+
+def backpropagate(
+    architecture: Architecture, weights: Array, signals: list[Array]
+) -> Iterator[tuple[int, Array]]:
+    """The backward pass: each layer's number and its δ = ∂output/∂(W·[a; 1]), last layer first.
+
+    By the chain rule, δ = f′ · (the next layer's Wᵀ·δ).
+    """
+    layers, names = architecture.layers(weights), architecture.activations
+    delta = ACTIVATIONS[names[-1]].slope(signals[-1][:-1])
+    for layer in range(len(layers) - 1, 0, -1):
+        yield layer, delta
+        slope = ACTIVATIONS[names[layer - 1]].slope(signals[layer][:-1])
+        delta = slope * np.dot(layers[layer][:, :-1].T, delta)
+    yield 0, delta
+
+
+def transposed_jacobian(architecture: Architecture, weights: Array, signals: list[Array]) -> Array:
+    """Jᵀ, weights × rows: ∂output/∂Wᵢⱼ = δᵢ·aⱼ."""
+    transposed = np.empty((len(weights), signals[0].shape[1]))
+    parts = architecture.layers(transposed)
+    for layer, delta in backpropagate(architecture, weights, signals):
+        np.multiply(delta[:, None], signals[layer], out=parts[layer])
+    return transposed
+
+
+def nguyen_widrow(
+    n_inputs: int, n_units: int, activation: str = "tanh", random_state: Seed = None
+) -> Array:
+    """One layer's starting W, for inputs in [−1, 1] (Nguyen and Widrow 1990).
+
+    Each unit points in a random direction, with a length of 0.7·units^(1/inputs), and the biases
+    are evenly spaced. So the units share out the inputs' range, each curved in its own slice.
+    A linear layer has nothing to share out, and is drawn from ±1.
+    """
+    check_choice("activation", activation, ACTIVATIONS)
+    W = np.random.default_rng(random_state).uniform(-1, 1, (n_units, n_inputs + 1))
+    if activation == "linear":
+        return W
+    W[:, :-1] /= np.linalg.norm(W[:, :-1], axis=1, keepdims=True)
+    W[:, -1] = np.linspace(-1, 1, n_units) * np.sign(W[:, 0]) if n_units > 1 else 0.0
+    return W * 0.7 * n_units ** (1 / n_inputs) * ACTIVATIONS[activation].active_range
+
+
+def starting_weights(architecture: Architecture, random_state: Seed = None) -> Array:
+    """The flat weights of a whole network, each layer by `nguyen_widrow`."""
+    rng = np.random.default_rng(random_state)
+    layers = [
+        nguyen_widrow(width - 1, n_units, name, rng)
+        for (n_units, width), name in zip(
+            architecture.shapes, architecture.activations, strict=True
+        )
+    ]
+    for W in layers[1:] if architecture.activation == "logsig" else []:
+        # These layers are fed values in [0, 1], so fold in the map 2a − 1 to [−1, 1].
+        W[:, -1] -= W[:, :-1].sum(axis=1)
+        W[:, :-1] *= 2
+    return np.concatenate([W.ravel() for W in layers])

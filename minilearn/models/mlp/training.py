@@ -1,0 +1,111 @@
+"""Three ways to train one network, and the rules for when to stop."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from minilearn.core.types import Array
+from minilearn.models.mlp.losses import BayesianLoss, SquaredError
+from minilearn.optimize.marquardt import Damping, NormalEquations, descend
+
+DIVERGED = 1e6  # gradient descent is given up once its error has grown this many times
+
+
+@dataclass(frozen=True)
+class History:
+    """How one network's training went.
+
+    The errors are RMSEs in the target's units, at the start and after each epoch. Without
+    validation rows, `validation_error` is empty. The weights kept are those of `best_epoch`.
+    `effective_weights` is the γ of Bayesian regularisation, and None for the other methods.
+    """
+
+    training_error: Array
+    validation_error: Array
+    best_epoch: int
+    reason: str
+    effective_weights: float | None = None
+
+    @property
+    def n_epochs(self) -> int:
+        """The number of steps taken. Retries with a larger μ do not count."""
+        return len(self.training_error) - 1
+
+
+@dataclass
+class Monitor:
+    """Watches the epochs, keeps the best weights, and applies MATLAB's stopping rules.
+
+    With `validation` rows, the best weights are those with the lowest error on them, and an epoch
+    that is worse than the best is a failure. Without, they are simply the latest.
+    """
+
+    max_epochs: int = 1000
+    min_grad: float = 1e-7
+    max_fail: int = 6
+    validation: SquaredError | None = None
+
+    best_weights: Array = field(init=False)
+    best_epoch: int = field(init=False, default=0)
+    training_mse: list[float] = field(init=False, default_factory=list)
+    validation_mse: list[float] = field(init=False, default_factory=list)
+
+    def reason_to_stop(self, weights: Array, mse: float, gradient: Array) -> str | None:
+        """Record the start or an epoch. `gradient` is Jᵀe, half that of the loss."""
+        epoch = len(self.training_mse)
+        self.training_mse.append(mse)
+        if self._is_best(weights):
+            self.best_weights, self.best_epoch = weights, epoch
+        if epoch >= self.max_epochs:
+            return "max_epochs reached"
+        if 2 * math.sqrt(gradient @ gradient) <= self.min_grad:
+            return "min_grad reached"
+        if epoch - self.best_epoch >= self.max_fail:
+            return "max_fail reached"
+        return None
+
+    def _is_best(self, weights: Array) -> bool:
+        if self.validation is None:
+            return True
+        self.validation_mse.append(self.validation(weights) / self.validation.n_rows)
+        return self.validation_mse[-1] <= self.validation_mse[self.best_epoch]
+
+    def history(self, unit: float, reason: str, gamma: float | None = None) -> History:
+        """What was seen, where an error of 1 stands for `unit` in the target's own units."""
+        errors = (unit * np.sqrt(mse) for mse in (self.training_mse, self.validation_mse))
+        return History(next(errors), next(errors), self.best_epoch, reason, gamma)
+
+
+def train_lm(error: SquaredError, weights: Array, monitor: Monitor) -> str:
+    """Levenberg-Marquardt on the squared error, as MATLAB's trainlm. Returns why it stopped."""
+
+    def reason_to_stop(weights: Array, bowl: NormalEquations) -> str | None:
+        return monitor.reason_to_stop(weights, bowl.loss / error.n_rows, bowl.gradient)
+
+    return descend(error, error.normal_equations, weights, Damping(1e-3), reason_to_stop).reason
+
+
+def train_bayesian(loss: BayesianLoss, weights: Array, monitor: Monitor) -> str:
+    """Levenberg-Marquardt on the penalised error, as MATLAB's trainbr. Returns why it stopped."""
+
+    def reason_to_stop(weights: Array, bowl: NormalEquations) -> str | None:
+        return monitor.reason_to_stop(weights, loss.data_error / loss.error.n_rows, bowl.gradient)
+
+    return descend(loss, loss.normal_equations, weights, Damping(5e-3), reason_to_stop).reason
+
+
+def train_momentum(
+    error: SquaredError, weights: Array, monitor: Monitor, learning_rate: float, momentum: float
+) -> str:
+    """Gradient descent: step ← momentum·step − learning_rate·∇MSE. Returns why it stopped."""
+    step = np.zeros(len(weights))
+    while True:
+        loss, gradient = error.loss_and_gradient(weights)
+        mse = loss / error.n_rows
+        if monitor.training_mse and not mse <= DIVERGED * max(monitor.training_mse[0], 1):
+            raise ValueError(f"Gradient descent diverged. Lower {learning_rate=}.")
+        if reason := monitor.reason_to_stop(weights, mse, gradient):
+            return reason
+        step = momentum * step - learning_rate * 2 * gradient / error.n_rows
+        weights = weights + step
