@@ -59,7 +59,7 @@ class Probe:
     def position(self, name: Hashable) -> int:
         """The number of the column with this name, or of this column number."""
         if name in self.names:
-            return int(self.names.get_loc(name))
+            return list(self.names).index(name)
         if isinstance(name, int | np.integer) and 0 <= name < len(self.names):
             return int(name)
         raise ValueError(f"There is no input {name!r}, only {', '.join(map(repr, self.names))}.")

@@ -6,6 +6,8 @@ switching and all background rows. The moves add up: Σφⱼ = f(x) − mean f(b
 """
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import islice
 from math import ceil, comb
 
 import numpy as np
@@ -75,7 +77,7 @@ def _exact(probe: Probe, rows: Array, starts: Array) -> Iterator[Array]:
     mixtures = (np.where(sets, row, start) for row in rows for start in starts)
     predictions = probe.predict_each(mixtures, len(rows) * len(starts))
     for _ in rows:
-        v = sum(next(predictions) for _ in starts) / np.float64(len(starts))
+        v = reduce(np.add, islice(predictions, len(starts))) / len(starts)
         yield np.sum(weights * (v[with_j] - v[without]), axis=1)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 from pathlib import Path
+from typing import Literal
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -80,7 +81,7 @@ def axes_for(ax: Axes | None, size: Size = PLAIN_SIZE) -> Axes:
     return style_axes(ax)
 
 
-def add_legend(ax: Axes, inside: str | None = None) -> None:
+def add_legend(ax: Axes, inside: Literal["upper left", "upper right"] | None = None) -> None:
     """A legend in the corner named by `inside`, or else beside the axes, where it hides nothing.
 
     A figure that may grow makes room for it. In any other, a long legend gets smaller letters.

@@ -70,7 +70,7 @@ def plot_correlations(
     """
     shown, note = _columns_to_show(table, target, max_columns)
     names = [as_text(column_label(name), 22, max_lines=3) for name in shown]
-    ranges = [f"{number(column.min())} to {number(column.max())}" for _, column in shown.items()]
+    ranges = [" to ".join(_summary(column.to_numpy())[::2]) for _, column in shown.items()]
     labels, n = [f"{name}\n{span}" for name, span in zip(names, ranges, strict=True)], len(names)
     side = max(3.0, n * max(0.56, 0.16 * most_lines(labels))) + max(map(text_width, labels)) / 72
     ax = axes_for(ax, (side + 0.3, side + 0.2))
@@ -94,8 +94,11 @@ def _columns_to_show(
     """The columns of numbers, at most `most` of them, and a note if some had to go."""
     check_number("max_columns", most, 2, MAX_COLUMNS, whole=True)
     frame = pd.DataFrame(table)
-    names = column_names(table) or [f"x{column}" for column in range(frame.shape[1])]
-    frame = frame.set_axis(names, axis=1).select_dtypes(["number", "bool"], exclude="timedelta")
+    if isinstance(frame.columns, pd.RangeIndex):
+        frame = frame.add_prefix("x")
+    frame = frame.set_axis(column_names(frame) or [], axis=1).select_dtypes(
+        ["number", "bool"], exclude="timedelta"
+    )
     if (frame := frame.dropna(axis=1, how="all")).empty:
         raise ValueError("The table has no column of numbers to draw.")
     frame = pd.DataFrame(as_matrix(frame, allow_gaps=True), columns=frame.columns, copy=False)
@@ -112,18 +115,25 @@ def _columns_to_show(
     return frame[kept], f"The {most - 1} of {len(strength)} inputs most correlated with the target"
 
 
+def _summary(values: Array) -> list[str]:
+    """The lowest, median and highest value, with more digits where the range is narrow."""
+    three = np.nanquantile(values, [0, 0.5, 1])
+    narrowness = np.abs(three).max() / np.ptp(three) if np.ptp(three) else 1
+    return [number(value, 3 + int(np.log10(max(1, narrowness)))) for value in three]
+
+
 def _draw_violin(ax: Axes, row: int, values: Array) -> None:
-    places = to_unit(values)
+    places, (lowest, middle, highest) = to_unit(values), _summary(values)
     if np.ptp(values) > 0:
-        half_width = 0.34 * _density(places)
+        half_width = 0.3 * _density(places)
         x = np.linspace(0, 1, len(half_width))
         ax.fill_between(x, row - half_width, row + half_width, fc=PALE_BLUE, ec=BLUE, lw=0.8)
-        write(ax, number(values.min()), (0, row), (-5, 0), ha="right", color=GREY)
-        write(ax, number(values.max()), (1, row), (5, 0), ha="left", color=GREY)
+        write(ax, lowest, (0, row), (-5, 0), ha="right", color=GREY)
+        write(ax, highest, (1, row), (5, 0), ha="left", color=GREY)
     lower, median, upper = np.quantile(places, [0.25, 0.5, 0.75])
     ax.plot([lower, upper], [row, row], color=INK, linewidth=3.5, solid_capstyle="butt")
     ax.plot(median, row, "o", color="white", markeredgecolor=INK, markersize=5)
-    write(ax, number(np.median(values)), (median, row), (0, 4), va="bottom")
+    write(ax, middle, (median, row - 0.3), (0, 1), va="bottom")
 
 
 def _density(places: Array, n_bins: int = 160) -> Array:

@@ -82,17 +82,18 @@ def plot_sweep(
     is_amount = is_any_real_numeric_dtype(first.index)
     levels = pd.concat(named.values()).index.unique()
     for i, (name, curve) in enumerate(named.items()):
-        if is_amount:
-            x, style = curve.index, {"markevery": 0.15 if len(curve) > 30 else 1}
-        else:
-            x, style = levels.get_indexer(curve.index), {"linestyle": "none", "markersize": 7}
-        ax.plot(x, as_vector(curve, name), label=as_text(name), **series_style(i) | style)
+        x, style = curve.index.to_numpy(), series_style(i)
+        if not is_amount:
+            x = levels.get_indexer(curve.index)
+            style.update(linestyle="none", markersize=7)
+        elif len(curve) > 30:
+            style.update(markevery=0.15)
+        ax.plot(x, as_vector(curve, name), label=as_text(name), **style)
     if not is_amount:
         name_columns(ax, [as_text(level, 16) for level in levels])
     ax.grid(color=FAINT)
     if isinstance(curves, Mapping | pd.DataFrame):
         add_legend(ax)
-    if target is None and not isinstance(curves, pd.DataFrame):  # whose columns name the lines
-        target = first.name
+    own_name = None if isinstance(curves, pd.DataFrame) else first.name  # columns name the lines
     name = "Input" if first.index.name is None else column_label(first.index.name)
-    return label_axes(ax, name, quantity("Predicted", target, " "), title)
+    return label_axes(ax, name, quantity("Predicted", target or own_name, " "), title)

@@ -102,7 +102,7 @@ def plot_samples(
         draw_points(ax, samples, p[order], color=RED, label="predicted")
     low, high = ax.get_ylim()
     ax.set_ylim(low, high + 0.2 * (high - low))  # room for the legend
-    ax.locator_params(axis="x", integer=True, nbins=5)
+    ax.locator_params(axis="x", integer=True)
     add_legend(ax, "upper left")
     x = "Sample" if is_joined else "Sample, in order of observed value"
     return label_axes(ax, x, "Value" if name is None else column_label(name), title)
@@ -126,7 +126,7 @@ def plot_absolute_errors(
     ax.axhline(threshold, color=RED, linestyle="--", linewidth=1.3, label=within)
     ax.axhline(errors.mean(), color=INK, linewidth=0.9, label=f"mean {number(errors.mean())}")
     ax.set_ylim(0, 1.25 * max(errors.max(), threshold) or 1)
-    ax.locator_params(axis="x", integer=True, nbins=5)
+    ax.locator_params(axis="x", integer=True)
     add_legend(ax, "upper left")
     return label_axes(ax, "Sample", quantity("Absolute error", target_of(observed, target)), title)
 

@@ -65,15 +65,15 @@ def plot_network(
         ax.add_collection(LineCollection(ends, zorder=1, **_line_styles(W)))
     ax.plot(np.repeat(xs, shown), np.concatenate(ys), "o", ms=CIRCLE * scale, mfc=PALE_BLUE, c=BLUE)
 
-    size = SMALL * scale
+    font_size = SMALL * scale
     for x, heading in zip(xs, _headings(sizes), strict=True):
-        write(ax, heading, (x, 2), va="top", fontsize=size, fontweight="bold")
+        write(ax, heading, (x, 2), va="top", fontsize=font_size, fontweight="bold")
     for name, y in zip(names, ys[0], strict=True):
-        write(ax, name, (xs[0] - CIRCLE, y), ha="right", fontsize=size)
-    write(ax, output, (xs[-1] + CIRCLE, ys[-1][0]), ha="left", fontsize=size)
+        write(ax, name, (xs[0] - CIRCLE, y), ha="right", fontsize=font_size)
+    write(ax, output, (xs[-1] + CIRCLE, ys[-1][0]), ha="left", fontsize=font_size)
     if weights is not None:
         key = "Thicker: a larger weight. Dashed: negative."
-        write(ax, key, (width / 2, HEADING + span + 12), fontsize=size, color=GREY)
+        write(ax, key, (width / 2, HEADING + span + 12), fontsize=font_size, color=GREY)
     return ax
 
 

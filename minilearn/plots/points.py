@@ -68,7 +68,7 @@ def thin(x: Array, y: Array) -> IntArray:
 def draw_points(ax: Axes, x: Array, y: Array, **style: Any) -> None:
     """A cloud of points, which get smaller and fainter as they get more."""
     shown = thin(x, y)
-    style = {"color": BLUE, "marker": "o", "linestyle": "none", "markeredgewidth": 0} | style
+    style = {"color": BLUE, "marker": "o", "linestyle": "none", "markeredgewidth": 0, **style}
     ax.plot(
         x[shown],
         y[shown],

@@ -107,27 +107,31 @@ def plot_discrepancy_ratios(
     title: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The share of rows at each DR = log₁₀(predicted / observed), and of those within ±`band`.
+    """A histogram per model of DR = log₁₀(predicted / observed), and its share within ±`band`.
 
-    The bins are half a band wide, and the outermost also take all beyond them. A row whose ratio
-    is not positive has no DR: it counts as outside the band, and the legend says how many.
+    The outermost bins also take all beyond them. A row whose ratio is not positive has no DR: it
+    counts as outside the band, and the figure says how many there are.
     """
     check_number("band", band, 1e-6, 10)
     o, models = by_model(observed, predictions)
-    ax = axes_for(ax)
-    edges = band * np.linspace(-4, 4, 17)
-    centres = (edges[1:] + edges[:-1]) / 2
-    ax.axvspan(-band, band, color=FAINT, linewidth=0, label=f"share within ±{band:g}")
-    for i, (name, p) in enumerate(models.items()):
-        ratios = metrics.discrepancy_ratio(o, p)
-        counts, _ = np.histogram(np.clip(ratios[~np.isnan(ratios)], *centres[[0, -1]]), edges)
-        label = f"{name}: {metrics.discrepancy_share(o, p, band):.1%}"
-        if undefined := len(o) - counts.sum():
-            label += f" ({undefined:,} undefined)"
-        ax.plot(centres, 100 * counts / len(o), label=as_text(label, 32), **series_style(i))
-    ax.set_ylim(bottom=0)
-    add_legend(ax)
-    return label_axes(ax, "log₁₀(predicted / observed)", "Share of rows (%)", title)
+    labels = [as_text(name) for name in models]
+    ax = axes_for(ax, rows_size(labels, 6.0, extra=0.3))
+    edges = band * np.linspace(-4, 4, 33)
+    ratios = [metrics.discrepancy_ratio(o, p) for p in models.values()]
+    counts = np.array([np.histogram(np.clip(r, edges[0], edges[-1]), edges)[0] for r in ratios])
+
+    ax.axvspan(-band, band, color=FAINT, linewidth=0)
+    for row, p in enumerate(models.values()):
+        foot, heights = row + 0.4, 0.85 * counts[row] / max(1, counts.max())
+        ax.stairs(foot - heights, edges, baseline=foot, fill=True, fc=BLUE, ec=BLUE, lw=0.5)
+        share = f"{metrics.discrepancy_share(o, p, band):.1%}"
+        if undefined := len(o) - counts[row].sum():
+            share += f"\n{undefined:,} undefined"
+        write(ax, share, (edges[-1], row), (6, 0), ha="left")
+    ax.set_xlim(edges[0], edges[-1])
+    name_rows(ax, labels)
+    x = f"log₁₀(predicted / observed)\nOn the right: the share of rows within ±{band:g}"
+    return label_axes(ax, x, title=title)
 
 
 def plot_coverage(

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Annotation
@@ -27,6 +28,7 @@ FONT_SIZE = 9.0  # points
 SMALL = 8.0
 LETTER_WIDTH, LINE_HEIGHT = 0.62, 1.25  # roughly, in units of the font's size
 CJK_FONTS = ("Noto Sans CJK SC", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+ROUND_STEPS = [1, 2, 5, 10]
 WHITE_BOX = {"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1.5}
 
 
@@ -36,16 +38,29 @@ def fonts() -> list[str]:
     return ["DejaVu Sans", *(name for name in CJK_FONTS if name in fontManager.get_font_names())]
 
 
+class _RoomyTicks(MaxNLocator):
+    """Round ticks along x: up to seven, and fewer if their numbers would touch."""
+
+    def __call__(self) -> Sequence[float]:
+        axis: Any = self.axis
+        points_per_unit = size_in_points(axis.axes)[0] / np.ptp(axis.get_view_interval())
+        for n_bins in range(6, 1, -1):
+            self.set_params(nbins=n_bins)
+            ticks = super().__call__()
+            letters = max(map(len, axis.get_major_formatter().format_ticks(ticks)))
+            if (ticks[1] - ticks[0]) * points_per_unit > (letters + 1) * SMALL * LETTER_WIDTH:
+                break
+        return ticks
+
+
 def style_axes(ax: Axes) -> Axes:
     """Two thin spines, small labels and few ticks."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set(color=GREY, linewidth=0.8)
     ax.tick_params(color=GREY, labelcolor=INK, labelsize=SMALL, labelfontfamily=fonts(), length=3)
     ax.set_axisbelow(True)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.get_offset_text().set_fontsize(SMALL)
-        if isinstance(locator := axis.get_major_locator(), MaxNLocator):
-            locator.set_params(nbins=6, steps=[1, 2, 5, 10])
+    ax.xaxis.set_major_locator(_RoomyTicks(steps=ROUND_STEPS))
+    ax.yaxis.set_major_locator(MaxNLocator(6, steps=ROUND_STEPS))
     return ax
 
 
@@ -88,7 +103,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def size_in_points(ax: Axes) -> tuple[float, float]:
-    """The width and height of the axes, before the figure is laid out."""
+    """The width and height of the axes as they now stand; laying out may change them."""
     return ax.bbox.width * 72 / ax.figure.dpi, ax.bbox.height * 72 / ax.figure.dpi
 
 
@@ -145,5 +160,5 @@ def write(
     ax: Axes, text: str, at: tuple[Any, Any], offset: tuple[float, float] = (0, 0), **style: Any
 ) -> Annotation:
     """Put small, centred text at a point, moved by `offset` points."""
-    style = {"fontsize": SMALL, "color": INK, "ha": "center", "va": "center"} | style
+    style = {"fontsize": SMALL, "color": INK, "ha": "center", "va": "center", **style}
     return ax.annotate(text, at, offset, textcoords="offset points", fontfamily=fonts(), **style)

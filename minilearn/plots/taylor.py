@@ -23,6 +23,7 @@ from minilearn.plots.style import (
     GREEN,
     GREY,
     INK,
+    ROUND_STEPS,
     WHITE_BOX,
     as_text,
     label_axes,
@@ -57,7 +58,7 @@ def plot_taylor(
     drawn = np.array([(o.std(), 0), *points.values()])
     drawn = drawn[np.hypot(*drawn.T) <= MAX_SPREAD * o.std()]
     radius = 1.15 * np.hypot(*drawn.T).max()
-    is_half = drawn[:, 0].min() < -0.03 * radius  # a mean baseline strays just left of the origin
+    is_half = drawn[:, 0].min() < -0.06 * radius  # a mean baseline strays just left of the origin
 
     ax = axes_for(ax, (6.6, 3.6) if is_half else (4.8, 4.7))
     _draw_frame(ax, radius, is_half)
@@ -65,9 +66,10 @@ def plot_taylor(
     _draw_distances(ax, o.std(), radius, is_half)
     for i, (name, (x, y)) in enumerate(points.items()):
         is_drawn = np.hypot(x, y) <= radius
-        style = series_style(i) | {"linestyle": "none", "markersize": 6, "clip_on": False}
+        style: dict[str, Any] = {**series_style(i), "linestyle": "none", "markersize": 6}
         label = as_text(f"{name} ({_remarks(o, models[name], is_drawn)})", 34)
-        ax.plot(*((x, y) if is_drawn else ([], [])), label=label, zorder=4, **style)
+        xs, ys = ([x], [y]) if is_drawn else ([], [])
+        ax.plot(xs, ys, label=label, zorder=4, clip_on=False, in_layout=False, **style)
     add_legend(ax)
     return label_axes(ax, quantity("Standard deviation", target_of(observed, target)), title=title)
 
@@ -92,7 +94,7 @@ def _draw_frame(ax: Axes, radius: float, is_half: bool) -> None:
     rim = np.array([np.cos(angles), np.sin(angles)])
     rings = [
         sd
-        for sd in MaxNLocator(4 if is_half else 6, steps=[1, 2, 5, 10]).tick_values(0, radius)
+        for sd in MaxNLocator(4 if is_half else 6, steps=ROUND_STEPS).tick_values(0, radius)
         if sd < radius
     ]
     ax.plot(*radius * rim, color=GREY, linewidth=0.8)
@@ -110,7 +112,7 @@ def _draw_frame(ax: Axes, radius: float, is_half: bool) -> None:
     ax.spines["left"].set_visible(False)
     ax.spines["bottom"].set_bounds(-radius if is_half else 0, radius)
     ax.spines["bottom"].set_position("zero")
-    corners = np.array([(-1.2 if is_half else -0.04, 0), (1.18, 1.08)])  # with room for the labels
+    corners = np.array([(-1.2 if is_half else -0.08, 0), (1.18, 1.08)])  # with room for the labels
     ax.update_datalim(radius * corners)
     ax.margins(0)
     ax.set_aspect("equal", adjustable="datalim")
