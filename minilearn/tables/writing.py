@@ -1,0 +1,92 @@
+"""Writing a table that opens properly in a spreadsheet, where no text can run as a formula."""
+
+import math
+import re
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import xlsxwriter
+
+from minilearn.core.files import FilePath, atomic_write
+from minilearn.tables.numbers import is_gap, is_number, to_number
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_576, 16_384, 32_767
+
+_FORMULA_START = re.compile(r"\s*[-+=@]")
+_LOSSY_AS_NUMBER = re.compile(r"^\s*0\d|\d{16}|%|\d[eE]\d")  # 007, a long serial, 10%, 1E5
+
+
+def write_table(
+    table: pd.DataFrame, path: FilePath, separator: str = ",", decimal: str = "."
+) -> None:
+    """Write the columns, without the index, to a .csv, .tsv or .xlsx file: whole or not at all.
+
+    In CSV and TSV, text that a spreadsheet would run as a formula gets an apostrophe in front.
+    `separator` is for CSV, and `decimal` is the mark of the numbers in the file or in text cells.
+    """
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".csv", ".tsv", ".xlsx"):
+        raise ValueError(f"Cannot write {Path(path).name}: end the name in .csv, .tsv or .xlsx.")
+    with atomic_write(path) as draft:
+        if suffix == ".xlsx":
+            _write_workbook(table, draft, decimal)
+        else:
+            _write_text(table, draft, "\t" if suffix == ".tsv" else separator, decimal)
+
+
+def _write_text(table: pd.DataFrame, path: Path, separator: str, decimal: str) -> None:
+    names = [_defused(str(name)) for name in table.columns]
+    columns, is_ascii = {}, "".join(names).isascii()
+    for position, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            texts = [cell for cell in column.unique() if isinstance(cell, str)]
+            is_ascii &= "".join(texts).isascii()
+            if any(_defused(text) != text for text in filter(_FORMULA_START.match, texts)):
+                column = column.astype(object).map(_defused)
+        columns[position] = column.reset_index(drop=True)
+    encoding = "utf-8" if is_ascii else "utf-8-sig"  # Excel needs the mark to recognise UTF-8
+    style = {"sep": separator, "decimal": decimal, "encoding": encoding, "lineterminator": "\r\n"}
+    pd.DataFrame(columns, copy=False).to_csv(path, header=names, index=False, **style)
+
+
+def _defused(cell: Any) -> Any:
+    is_risky = isinstance(cell, str) and _FORMULA_START.match(cell)
+    return f"'{cell}" if is_risky and not is_number(cell) and not is_gap(cell) else cell
+
+
+def _write_workbook(table: pd.DataFrame, path: Path, decimal: str) -> None:
+    if len(table) >= EXCEL_ROWS or table.shape[1] > EXCEL_COLUMNS:
+        raise ValueError("The table is too large for a workbook. Write it as .csv.")
+    columns = [_workbook_cells(column, decimal) for _, column in table.items()]
+    with path.open("wb") as file, xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        bold = book.add_format({"bold": True})
+        for position, name in enumerate(map(str, table.columns)):
+            sheet.set_column(position, position, min(40, max(10, len(name) + 2)))
+            sheet.write_string(0, position, name, bold)
+        for row, cells in enumerate(zip(*columns, strict=True), 1):
+            for position, cell in enumerate(cells):
+                _write_cell(sheet, row, position, cell)
+
+
+def _workbook_cells(column: pd.Series, decimal: str) -> list[Any]:
+    """A column's cells, with numbers held as text made numbers unless that would lose something."""
+    cells = column.to_numpy(dtype=object, na_value="").tolist()
+    texts = {cell for cell in cells if isinstance(cell, str) and not is_gap(cell)}
+    numbers = {text: to_number(text, decimal) for text in texts}
+    if all(math.isfinite(numbers[text]) and not _LOSSY_AS_NUMBER.search(text) for text in texts):
+        return [numbers.get(cell, cell) for cell in cells]
+    return cells
+
+
+def _write_cell(sheet: Any, row: int, position: int, cell: Any) -> None:
+    if isinstance(cell, bool):
+        sheet.write_boolean(row, position, cell)
+    elif isinstance(cell, int | float) and math.isfinite(cell):
+        sheet.write_number(row, position, cell)
+    elif len(text := str(cell)) > EXCEL_CELL_LENGTH:
+        raise ValueError(f"A cell in row {row + 1} is too long for a workbook. Write it as .csv.")
+    elif text:
+        sheet.write_string(row, position, text)
