@@ -82,11 +82,15 @@ def _find_header(
     width, n_numbers = (np.median(count[numbers > 0]) for count in (filled, numbers))
     words = (kinds[:, is_numeric] == WORD).sum(axis=1)
     first_values = int(np.argmax((numbers >= n_numbers) & (filled >= width)))
-    merit = [(filled[i] > width / 2, words[i], filled[i]) for i in range(first_values + 1)]
+
+    def could_be_header(i: int) -> bool:
+        is_units = i > 0 and filled[i - 1] >= max(2, filled[i]) and _is_units_row(cells[rows[i]])
+        return filled[i] > width / 2 and not is_units
 
     def is_title(i: int) -> bool:
         return rows[i + 1] > rows[i] + 1 or ":" in str(cells[rows[i], 0])
 
+    merit = [(could_be_header(i), words[i], filled[i]) for i in range(first_values + 1)]
     best = [i for i in range(len(merit)) if merit[i] == max(merit)]
     return next((i for i in best[:-1] if not is_title(i)), best[-1])
 

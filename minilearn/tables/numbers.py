@@ -16,8 +16,9 @@ _SIGNS = str.maketrans("−–\u00a0\u2009\u202f’", "--   '")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:
-    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+|[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"
-    digits = rf"(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+"
+    grouped = rf"[1-9]\d{{0,2}}(?:[{thousands} ']\d{{3}})+"  # 1,234,567
+    indian = rf"[1-9]\d?(?:[{thousands}]\d\d)+[{thousands}]\d{{3}}"  # 12,34,567
+    digits = rf"(?:\d+|{grouped}|{indian})(?:[{decimal}]\d*)?|[{decimal}]\d+"
     return re.compile(rf"[-+]?(?:{digits})(?:[eE][-+]?\d+)? ?%?")
 
 
