@@ -3,7 +3,6 @@
 F₀ = ȳ,    Fₘ = Fₘ₋₁ + learning_rate · (a tree fitted to y − Fₘ₋₁ on a sample of the rows)
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +10,8 @@ import numpy as np
 from minilearn.core.checks import check_number
 from minilearn.core.progress import progress
 from minilearn.core.types import Array, IntArray
-from minilearn.models.trees.forest import GreedyTrees, as_shares, check_ensemble_size
-from minilearn.models.trees.growing import MODULUS, Grower, sort_columns
+from minilearn.models.trees.forest import GreedyTrees, as_shares, ensemble_room
+from minilearn.models.trees.growing import grow, sort_columns
 from minilearn.models.trees.tree import Tree
 
 
@@ -51,23 +50,24 @@ class BoostedTreesRegressor(GreedyTrees):
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         growth = self._growth()
-        check_ensemble_size(self.n_estimators, len(X), growth)
+        room = ensemble_room(self.n_estimators, len(X), growth)
         check_number("learning_rate", self.learning_rate, 1e-6, 1)
         check_number("subsample", self.subsample, 1e-6, 1)
-        grower, rng = Grower(sort_columns(X), growth), np.random.default_rng(self.random_state)
+        table, seeds = sort_columns(X), self._seeds(self.n_estimators)
+        rng = np.random.default_rng(seeds[0])
         self.baseline_ = float(y.mean())
         residual = y - self.baseline_
-        weight = (np.arange(len(y)) < math.ceil(self.subsample * len(y))).astype(float)
+        is_drawn = np.arange(len(y)) < self.subsample * len(y)
         trees, gains, history = [], np.zeros(X.shape[1]), []
-        for seed in progress(rng.integers(1, MODULUS, self.n_estimators).tolist(), "Boosting"):
-            rng.shuffle(weight)
-            tree = grower.grow(residual, weight, seed)
+        for seed in progress(seeds, "Boosting"):
+            rng.shuffle(is_drawn)
+            tree, _, tree_gains = grow(table, residual, is_drawn[None], growth, seed)
             tree.value[:] *= self.learning_rate
             residual -= tree.total(X)
             trees.append(tree)
-            gains += grower.gains
+            gains += tree_gains[0]
             history.append(np.square(residual).sum())
-        self.trees_ = Tree.join(trees)
+        self.trees_ = Tree.join(trees, room)
         self.feature_importances_ = as_shares(gains)
         self.history_ = np.sqrt(np.array(history) / len(y))
 

@@ -1,7 +1,8 @@
 """The regression tree, and the random forest that averages many (Shah et al. 2022, §3.4)."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -13,14 +14,7 @@ from minilearn.core.progress import progress
 from minilearn.core.threads import map_in_threads
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.metrics import r2
-from minilearn.models.trees.growing import (
-    MODULUS,
-    NO_LIMIT,
-    Grower,
-    Growth,
-    SortedTable,
-    sort_columns,
-)
+from minilearn.models.trees.growing import NO_LIMIT, Growth, grow, sort_columns
 from minilearn.models.trees.tree import Tree
 from minilearn.models.trees.writing import tree_expression, tree_text
 
@@ -29,7 +23,7 @@ if TYPE_CHECKING:
 
 MAX_TREES = 100_000
 MAX_NODES = 500_000_000  # 12 GB
-TREES_PER_TASK = 10
+TREES_PER_TASK, CELLS_PER_TASK = 25, 500_000  # a thread's task ends at whichever comes first
 FEATURE_RULES = {
     "sqrt": math.isqrt,
     "log2": lambda n_inputs: max(1, int(math.log2(n_inputs))),
@@ -37,14 +31,19 @@ FEATURE_RULES = {
 }
 
 
-def bootstrap_weights(n_rows: int, random_state: Seed = None) -> Array:
+def bootstrap_weights(
+    n_rows: int, random_state: Seed = None, n_samples: int | None = None
+) -> IntArray:
     """How often each row comes up in `n_rows` draws with replacement. About 37% never do.
 
-    >>> float(bootstrap_weights(100, random_state=0).sum())
-    100.0
+    With `n_samples`, that many such samples, one below the other.
+
+    >>> int(bootstrap_weights(100, random_state=0).sum())
+    100
     """
-    draws = np.random.default_rng(random_state).integers(n_rows, size=n_rows)
-    return np.bincount(draws, minlength=n_rows).astype(float)
+    draws = np.random.default_rng(random_state).integers(n_rows, size=(n_samples or 1, n_rows))
+    counts = np.array([np.bincount(sample, minlength=n_rows) for sample in draws])
+    return counts if n_samples else counts[0]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -72,6 +71,9 @@ class GreedyTrees(Regressor):
             min_variance_share=float(self.min_variance_share),
         )
 
+    def _seeds(self, count: int) -> list[int]:
+        return np.random.default_rng(self.random_state).integers(2**62, size=count).tolist()
+
 
 def _inputs_per_node(max_features: Any, n_inputs: int) -> int:
     if max_features is None:
@@ -86,20 +88,22 @@ def _inputs_per_node(max_features: Any, n_inputs: int) -> int:
     return max(1, int(max_features * n_inputs))
 
 
-def check_ensemble_size(n_estimators: int, n_rows: int, growth: Growth) -> None:
-    """Refuse a number of trees that is not whole, or that would not fit in memory."""
+def ensemble_room(n_estimators: int, n_rows: int, growth: Growth) -> int:
+    """The most nodes that the trees can have. Refuses more than would fit in memory."""
     check_number("n_estimators", n_estimators, 1, MAX_TREES, whole=True)
-    n_leaves = min(n_rows // growth.min_leaf, 2 ** min(growth.max_depth, 32))
-    if 2 * n_leaves * int(n_estimators) > MAX_NODES:
+    max_nodes = int(n_estimators) * growth.max_nodes(n_rows)
+    if max_nodes > MAX_NODES:
         raise ValueError(
             f"{n_estimators:,} trees on {n_rows:,} rows could have over {MAX_NODES:,} nodes. "
             "Lower n_estimators or max_depth, or raise min_samples_leaf."
         )
+    return max_nodes
 
 
 def as_shares(gains: Array) -> Array:
-    """`gains` divided by their sum, or all zeros if nothing was gained."""
-    return gains / (gains.sum() or 1.0)
+    """Each row of `gains` divided by its sum, or all zeros if nothing was gained."""
+    total = gains.sum(axis=-1, keepdims=True)
+    return gains / np.where(total > 0, total, 1.0)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -127,10 +131,9 @@ class TreeRegressor(GreedyTrees):
     """
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
-        grower = Grower(sort_columns(X), self._growth())
-        seed = int(np.random.default_rng(self.random_state).integers(1, MODULUS))
-        self.tree_ = grower.grow(y, np.ones(len(y)), seed)
-        self.feature_importances_ = as_shares(grower.gains)
+        growth, seed = self._growth(), self._seeds(1)[0]
+        self.tree_, _, gains = grow(sort_columns(X), y, np.ones((1, len(y))), growth, seed)
+        self.feature_importances_ = as_shares(gains[0])
 
     def _predict(self, X: Array) -> Array:
         return self.tree_.total_in_threads(X, n_jobs=1)
@@ -192,44 +195,42 @@ class RandomForestRegressor(GreedyTrees):
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         growth = self._growth()
-        check_ensemble_size(self.n_estimators, len(X), growth)
+        room = ensemble_room(self.n_estimators, len(X), growth)
         check_choice("bootstrap", self.bootstrap, (True, False))
         check_choice("oob_score", self.oob_score, (True, False))
         if self.oob_score and not self.bootstrap:
             raise ValueError("oob_score needs bootstrap=True: otherwise no row is left out.")
-        table = sort_columns(X)
-        seeds = np.random.default_rng(self.random_state).integers(1, MODULUS, self.n_estimators)
-        tasks = np.array_split(seeds, math.ceil(self.n_estimators / TREES_PER_TASK))
-        results = map_in_threads(
-            lambda seeds: self._grow_some(X, y, table, growth, seeds.tolist()), tasks, self.n_jobs
-        )
-        trees, gains, votes = [], np.zeros(X.shape[1]), np.zeros((2, len(X)))
-        for some_trees, their_gains, their_votes in progress(results, "Forest", len(tasks)):
-            trees += some_trees
-            gains += their_gains
-            votes += their_votes
-        self.trees_ = Tree.join(trees)
-        self.feature_importances_ = as_shares(gains)
+        table, seeds = sort_columns(X), self._seeds(self.n_estimators)
+        size = max(1, min(TREES_PER_TASK, CELLS_PER_TASK // X.size))
+        tasks = [seeds[first : first + size] for first in range(0, len(seeds), size)]
+        shares = np.empty((len(tasks), X.shape[1]))
+
+        def grow_some(task: int) -> Tree:
+            weights = self._weights(len(y), tasks[task])
+            trees, _, gains = grow(table, y, weights, growth, seed=tasks[task][0])
+            shares[task] = as_shares(gains).sum(axis=0)
+            return trees
+
+        trees = map_in_threads(grow_some, range(len(tasks)), self.n_jobs)
+        self.trees_ = Tree.join(progress(trees, "Forest", len(tasks)), room)
+        self.feature_importances_ = as_shares(shares.sum(axis=0))
         if self.oob_score:
-            self._score_out_of_bag(y, *votes)
+            weights = (weight for seeds in tasks for weight in self._weights(len(y), seeds))
+            self._score_out_of_bag(X, y, weights)
 
-    def _grow_some(
-        self, X: Array, y: Array, table: SortedTable, growth: Growth, seeds: list[int]
-    ) -> tuple[list[Tree], Array, Array]:
-        """A tree per seed, their importances, and the sum and count of their out-of-bag votes."""
-        grower, rng = Grower(table, growth), np.random.default_rng(seeds[0])
-        trees, gains, votes = [], np.zeros(X.shape[1]), np.zeros((2, len(X)))
-        for seed in seeds:
-            weight = bootstrap_weights(len(X), rng) if self.bootstrap else np.ones(len(X))
-            trees.append(grower.grow(y, weight, seed))
-            gains += as_shares(grower.gains)
-            if self.oob_score:
-                left_out = np.flatnonzero(weight == 0)
-                votes[0, left_out] += trees[-1].total(X[left_out])
-                votes[1, left_out] += 1
-        return trees, gains, votes
+    def _weights(self, n_rows: int, seeds: list[int]) -> IntArray:
+        """The samples of one task's trees. The same seeds always give the same samples."""
+        if self.bootstrap:
+            return bootstrap_weights(n_rows, seeds[0], n_samples=len(seeds))
+        return np.ones((len(seeds), n_rows), np.uint8)
 
-    def _score_out_of_bag(self, y: Array, total: Array, count: Array) -> None:
+    def _score_out_of_bag(self, X: Array, y: Array, weights: Iterator[IntArray]) -> None:
+        total, count = np.zeros((2, len(y)))
+        for number, weight in enumerate(progress(weights, "Out of bag", self.n_estimators)):
+            tree = replace(self.trees_, roots=self.trees_.roots[number : number + 1])
+            left_out = np.flatnonzero(weight == 0)
+            total[left_out] += tree.total(X[left_out])
+            count[left_out] += 1
         voted = count > 0
         self.oob_prediction_ = total / np.where(voted, count, np.nan)
         self.oob_score_ = r2(y[voted], self.oob_prediction_[voted]) if voted.any() else math.nan

@@ -9,7 +9,14 @@ from minilearn.core.checks import check_choice, check_number
 from minilearn.core.estimator import Regressor
 from minilearn.core.progress import progress
 from minilearn.core.types import Array, BoolArray, IntArray, Table
-from minilearn.models.trees.growing import NO_LIMIT, SDR, WEKA_SDR, Grower, Growth, sort_columns
+from minilearn.models.trees.growing import (
+    NO_LIMIT,
+    SDR,
+    WEKA_SDR,
+    Growth,
+    SortedTable,
+    sort_columns,
+)
 from minilearn.models.trees.model_tree import ModelTree, build_model_tree
 from minilearn.models.trees.preparation import Terms, find_categories, with_ranks
 from minilearn.models.trees.writing import (
@@ -22,7 +29,7 @@ from minilearn.models.trees.writing import (
 if TYPE_CHECKING:
     import pandas as pd
 
-    from minilearn.formula import Formula
+    from minilearn.formula import Expression, Formula
 
 CRITERIA = {"sdr": SDR, "weka": WEKA_SDR}
 MIN_SD_SHARE = 0.05  # a node whose sd is below this share of the root's stays a leaf
@@ -59,18 +66,15 @@ class M5(Regressor):
                 f"{type(self).__name__} takes at most {MAX_TERMS:,} inputs and category levels, "
                 f"but got {len(self.terms_.names):,}."
             )
+        self._fit_terms(self.terms_.apply(X), y)
+
+    def _build(self, table: SortedTable, y: Array, is_used: BoolArray) -> ModelTree:
         growth = Growth(
             criterion=CRITERIA[self.criterion],
             min_split=int(self.min_samples_split),
             min_variance_share=MIN_SD_SHARE**2,
         )
-        terms = self.terms_.apply(X)
-        self._fit_terms(Grower(sort_columns(terms), growth), terms, y)
-
-    def _build(self, grower: Grower, terms: Array, y: Array, is_used: BoolArray) -> ModelTree:
-        return build_model_tree(
-            grower, terms, y, is_used, pruned=self.pruned, smoothed=self.smoothed
-        )
+        return build_model_tree(table, y, is_used, growth, self.pruned, self.smoothed)
 
     def _predict(self, X: Array) -> Array:
         predictions = np.empty(len(X))
@@ -90,6 +94,19 @@ class M5(Regressor):
         columns = ["intercept", *self.terms_.names]
         return pd.DataFrame(self.equations_[list(labels)], list(labels.values()), columns)
 
+    def formula(self) -> "Formula":
+        """The model as nested conditions and equations.
+
+        It takes a category as its level's place in `categories_`, counted from 0. It takes gaps
+        only if the training rows had some, which keeps the formula of a full table short.
+        """
+        from minilearn.formula import Formula
+
+        self.check_fitted()
+        formula = Formula.of(self, self._expression(self.terms_.expressions()))
+        formula.allows_gaps = self.terms_.saw_gaps
+        return formula
+
     def _equation_text(self, equation: int) -> str:
         return equation_text(self.target_name_, self.terms_.names, self.equations_[equation])
 
@@ -103,10 +120,13 @@ class M5(Regressor):
         """The label of each row of `equations_` that predicts."""
         raise NotImplementedError
 
-    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
+    def _fit_terms(self, terms: Array, y: Array) -> None:
         raise NotImplementedError
 
     def _equation_of(self, terms: Array) -> IntArray:
+        raise NotImplementedError
+
+    def _expression(self, terms: list["Expression"]) -> "Expression":
         raise NotImplementedError
 
 
@@ -142,8 +162,8 @@ class M5PRegressor(M5):
     LM 2: y = 21.7368 - 0.265414 * x0
     """
 
-    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
-        built = self._build(grower, terms, y, np.ones(len(y), bool))
+    def _fit_terms(self, terms: Array, y: Array) -> None:
+        built = self._build(sort_columns(terms), y, np.ones(len(y), bool))
         self.tree_, self.n_rows_, self.equations_ = built.tree, built.n_rows, built.equations
 
     def _equation_of(self, terms: Array) -> IntArray:
@@ -158,16 +178,11 @@ class M5PRegressor(M5):
         self.tree_.check(len(self.terms_.names))
         self._check_equations(len(self.tree_.left))
 
-    def formula(self) -> "Formula":
-        """The tree as nested conditions. It takes no gaps, and a category as its level's rank."""
-        from minilearn.formula import Formula
-
-        self.check_fitted()
-        terms = self.terms_.expressions()
+    def _expression(self, terms: list["Expression"]) -> "Expression":
         leaves = {
             leaf: equation_expression(terms, self.equations_[leaf]) for leaf in self.tree_.leaves()
         }
-        return Formula.of(self, tree_expression(self.tree_, terms, leaves))
+        return tree_expression(self.tree_, terms, leaves)
 
     def __str__(self) -> str:
         if not hasattr(self, "tree_"):

@@ -5,20 +5,22 @@ Build a tree, keep its leaf with most rows as a rule, set those rows aside, and 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
+from operator import and_
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from minilearn.core.progress import progress
 from minilearn.core.types import Array, BoolArray, IntArray
-from minilearn.models.trees.growing import Grower
+from minilearn.models.trees.growing import sort_columns
 from minilearn.models.trees.m5 import M5
 from minilearn.models.trees.tree import Tree
-from minilearn.models.trees.writing import condition_text, equation_expression, tree_expression
+from minilearn.models.trees.writing import condition_text, equation_expression
 
 if TYPE_CHECKING:
-    from minilearn.formula import Formula
+    from minilearn.formula import Expression
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,17 @@ class Rule:
         """Whether each row meets all the conditions."""
         return self.tree.leaf_of(terms) == self.leaf
 
+    def conditions(self) -> list[tuple[int, float, bool]]:
+        """From the root down: the term, its threshold, and whether it must be at most that."""
+        tree = self.tree
+        return [
+            (int(tree.feature[node]), float(tree.threshold[node]), bool(child == tree.left[node]))
+            for node, child in pairwise(_way_to(tree, self.leaf))
+        ]
+
     def text(self, names: list[str]) -> str:
         """For example "if age <= 21 and cement > 350", or "otherwise" for the last rule."""
-        way = _way_to(self.tree, self.leaf)
-        tests = [condition_text(self.tree, names, *step) for step in pairwise(way)]
+        tests = [condition_text(names[term], *test) for term, *test in self.conditions()]
         return f"if {' and '.join(tests)}" if tests else "otherwise"
 
 
@@ -74,17 +83,17 @@ class M5RulesRegressor(M5):
         y = 50 - 2 * x0
     """
 
-    def _fit_terms(self, grower: Grower, terms: Array, y: Array) -> None:
-        rules, equations = zip(*progress(self._rules(grower, terms, y), "Rules"), strict=True)
+    def _fit_terms(self, terms: Array, y: Array) -> None:
+        rules, equations = zip(*progress(self._rules(terms, y), "Rules"), strict=True)
         self.rules_, self.equations_ = list(rules), np.array(equations)
 
-    def _rules(self, grower: Grower, terms: Array, y: Array) -> Iterator[tuple[Rule, Array]]:
-        is_left = np.ones(len(y), bool)
-        while is_left.any():
-            built = self._build(grower, terms, y, is_left)
+    def _rules(self, terms: Array, y: Array) -> Iterator[tuple[Rule, Array]]:
+        table, remains = sort_columns(terms), np.ones(len(y), bool)
+        while remains.any():
+            built = self._build(table, y, remains)
             leaf = max(built.tree.leaves(), key=built.n_rows.__getitem__)
             rule = Rule.of_leaf(built.tree, leaf, int(built.n_rows[leaf]))
-            is_left &= ~rule.covers(terms)
+            remains &= ~rule.covers(terms)
             yield rule, built.equations[leaf].copy()
 
     def _equation_of(self, terms: Array) -> IntArray:
@@ -105,18 +114,17 @@ class M5RulesRegressor(M5):
             if rule.leaf not in rule.tree.leaves():
                 raise ValueError("One of the model's rules is damaged.")
 
-    def formula(self) -> "Formula":
-        """The rules as nested conditions. It takes no gaps, and a category as its level's rank."""
-        from minilearn.formula import Formula, constant, where
+    def _expression(self, terms: list["Expression"]) -> "Expression":
+        from minilearn.formula import where
 
-        self.check_fitted()
-        terms = self.terms_.expressions()
         *thens, expression = (equation_expression(terms, row) for row in self.equations_)
         for rule, then in zip(self.rules_[-2::-1], thens[::-1], strict=True):
-            # A 0-or-1 test, so that the later rules are written once and not at every condition.
-            matches = {leaf: constant(float(leaf == rule.leaf)) for leaf in rule.tree.leaves()}
-            expression = where(tree_expression(rule.tree, terms, matches) <= 0.5, expression, then)
-        return Formula.of(self, expression)
+            tests = [
+                terms[term] <= threshold if goes_left else terms[term] > threshold
+                for term, threshold, goes_left in rule.conditions()
+            ]
+            expression = where(reduce(and_, tests), then, expression)
+        return expression
 
     def __str__(self) -> str:
         if not hasattr(self, "rules_"):

@@ -6,7 +6,7 @@ import numpy as np
 
 from minilearn.core.compiling import compiled
 from minilearn.core.types import Array, BoolArray, IntArray
-from minilearn.models.trees.growing import Grower
+from minilearn.models.trees.growing import Growth, SortedTable, grow
 from minilearn.models.trees.node_models import fit_node_models
 from minilearn.models.trees.tree import Tree
 
@@ -64,13 +64,12 @@ class ModelTree:
 
 
 def build_model_tree(
-    grower: Grower, X: Array, y: Array, is_used: BoolArray, *, pruned: bool, smoothed: bool
+    table: SortedTable, y: Array, is_used: BoolArray, growth: Growth, pruned: bool, smoothed: bool
 ) -> ModelTree:
-    """The model tree for the rows of `X` that `is_used` marks."""
-    tree = grower.grow(y, is_used.astype(float))
-    spans = grower.spans[: len(tree.left)]
+    """The model tree for the rows that `is_used` marks."""
+    tree, spans, _ = grow(table, y, is_used[None], growth)
     n_rows = (spans[:, 1] - spans[:, 0]).astype(np.int64)
-    equations, errors = fit_node_models(tree, spans, X[is_used], y[is_used])
+    equations, errors = fit_node_models(tree, spans, table.columns.T[is_used], y[is_used])
     if pruned:
         sizes = 1 + np.count_nonzero(equations[:, 1:], axis=1)
         negligible = NEGLIGIBLE * y[is_used].std()

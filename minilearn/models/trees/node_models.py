@@ -22,7 +22,7 @@ def fit_node_models(tree: Tree, spans: IntArray, X: Array, y: Array) -> tuple[Ar
     A node may use the columns that are tested at it or below it, so a leaf's is a constant.
     """
     (n_rows, n_columns), n_nodes = X.shape, len(tree.left)
-    by_leaf = np.argsort(spans[tree.leaf_of(X), 0], kind="stable")
+    by_leaf = np.argsort(spans[tree.leaf_of(np.ascontiguousarray(X)), 0], kind="stable")
     table = np.ascontiguousarray(np.column_stack([X, y])[by_leaf].T)  # now a node is one slice
     tested = _tested_below(tree.feature, tree.left, np.zeros((n_nodes, n_columns), bool))
     equations, errors = np.zeros((n_nodes, 1 + n_columns)), np.empty(n_nodes)

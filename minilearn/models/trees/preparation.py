@@ -96,12 +96,14 @@ class Terms:
         columns: The input that each term comes from.
         cuts: For an indicator, the rank that it must exceed. NaN for a numeric input.
         fills: What stands in for a gap in each input.
+        saw_gaps: Whether the training rows had any gap.
     """
 
     names: list[str]
     columns: np.ndarray
     cuts: Array
     fills: Array
+    saw_gaps: bool
 
     @classmethod
     def fit(cls, X: Array, names: list[str], categories: list[Category]) -> Self:
@@ -118,7 +120,8 @@ class Terms:
                 for rank in range(max(1, len(levels) - 1))
             ]
         labels, columns, cuts = zip(*(term for some in terms for term in some), strict=True)
-        return cls(list(labels), np.array(columns), np.array(cuts), np.nan_to_num(fills))
+        fills, saw_gaps = np.nan_to_num(fills), not is_known.all()
+        return cls(list(labels), np.array(columns), np.array(cuts), fills, saw_gaps)
 
     def apply(self, X: Array) -> Array:
         """The terms' values, rows × terms."""
@@ -126,11 +129,13 @@ class Terms:
         return np.where(np.isnan(self.cuts), values, values > self.cuts)
 
     def expressions(self) -> list["Expression"]:
-        """Each term as an expression in the inputs."""
-        from minilearn.formula import constant, variable, where
+        """Each term as an expression in the inputs, which fills gaps if training saw any."""
+        from minilearn.formula import fill_gap, variable, where
 
-        inputs = [variable(column) for column in self.columns.tolist()]
+        inputs = [variable(column) for column in range(len(self.fills))]
+        if self.saw_gaps:
+            inputs = [fill_gap(x, fill) for x, fill in zip(inputs, self.fills, strict=True)]
         return [
-            x if np.isnan(cut) else where(x <= cut, constant(0.0), constant(1.0))
-            for x, cut in zip(inputs, self.cuts.tolist(), strict=True)
+            inputs[column] if np.isnan(cut) else where(inputs[column] <= cut, 0.0, 1.0)
+            for column, cut in zip(self.columns, self.cuts.tolist(), strict=True)
         ]

@@ -1,36 +1,64 @@
-"""Where to cut one column of a node: by the fall in squared error, or in standard deviation.
+"""Where to cut a node: by the fall in squared error, or in standard deviation (SDR).
 
-Both searches take the node's `rows` in the order of the column `x`, and move them to the left
-side one by one, keeping running sums. `residual` is each row's target less the node's mean, times
-its weight. They return the best score and the number of rows on its left, or 0 if no cut is legal.
+A search takes the node's rows in the order of one column, `lists[side, column, start:stop]`, and
+moves them to the left one by one, keeping running sums. It returns the best cut's score, its
+column, and `middle`, the place in the list where the right side begins: 0 if no cut is legal.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from minilearn.core.compiling import compiled
 from minilearn.core.types import Array, IntArray
 
+MODULUS, MULTIPLIER = 2**31 - 1, 48271  # of Lehmer's random numbers (Park and Miller 1993)
 WEKA_TOLERANCE = 1e-6  # Weka takes two numbers this close for equal, whatever their unit
 ROUNDING = 1e-12  # scores that differ by less than this share of the spread are a tie
 
 
+class Node(NamedTuple):
+    """Where a node's rows are listed, and their weight Σw, mean ȳ and squares Σw·(y − ȳ)²."""
+
+    side: int
+    start: int
+    stop: int
+    weight: float
+    mean: float
+    squares: float
+
+
 @compiled
 def best_cut_by_squared_error(
-    rows: IntArray, x: Array, residual: Array, weight: Array, total_weight: float, min_leaf: int
-) -> tuple[float, int]:
-    """The fall in squared error is S²·W / (W_L·W_R), with S the sum of residuals on the left."""
-    best, best_n_left = -1.0, 0
-    sum_left = weight_left = 0.0
-    for i in range(len(rows) - min_leaf):
-        row = rows[i]
-        sum_left += residual[row]
-        weight_left += weight[row]
-        score = sum_left * sum_left / (weight_left * (total_weight - weight_left))
-        is_legal = (x[row] < x[rows[i + 1]]) & (i + 1 >= min_leaf)
-        score = score if is_legal else -1.0
-        best_n_left = i + 1 if score > best else best_n_left
-        best = max(best, score)
-    return best * total_weight, best_n_left
+    ranks: IntArray, y: Array, weight: IntArray, lists: IntArray, node: Node,
+    min_leaf: int, max_features: int, deck: IntArray, seed: int,
+) -> tuple[float, int, int, int]:  # fmt: skip
+    """Try `max_features` columns dealt from the `deck`, and more until one helps.
+
+    The squared error falls by W·S² / (W_L·W_R), where S = Σw·(y − ȳ) over the left side. The
+    next seed is returned too. Unsigned indices spare Numba's test for negative ones.
+    """
+    wanted = 1 if node.stop - node.start == 2 else max_features  # any cut of two rows is perfect
+    best, best_column, middle, n_dealt = -1.0, 0, 0, 0
+    while n_dealt < len(deck) and (n_dealt < wanted or best <= 0):
+        seed = seed * MULTIPLIER % MODULUS
+        card = n_dealt + (seed * (len(deck) - n_dealt) >> 31)  # one step of Fisher and Yates
+        deck[n_dealt], deck[card] = deck[card], deck[n_dealt]
+        column, best_before = deck[n_dealt], best
+        sum_left = weight_left = 0.0
+        for i in range(node.start + 1, node.stop - min_leaf + 1):
+            row = lists[node.side, column, np.uint64(i - 1)]
+            following = lists[node.side, column, np.uint64(i)]
+            sum_left += weight[row] * (y[row] - node.mean)
+            weight_left += weight[row]
+            score = sum_left * sum_left / (weight_left * (node.weight - weight_left))
+            is_step = ranks[column, row] < ranks[column, following]
+            score = score if is_step & (i >= node.start + min_leaf) else -1.0
+            middle = i if score > best else middle
+            best = max(best, score)
+        best_column = column if best > best_before else best_column
+        n_dealt += 1
+    return best * node.weight, best_column, middle, seed
 
 
 @compiled
@@ -44,34 +72,49 @@ def sdr(sd: float, n_left: int, sd_left: float, n_right: int, sd_right: float) -
 
 
 @compiled
-def _spread(n: int, total: float, squares: float, like_weka: bool) -> float:
-    """The standard deviation, from sums. Weka takes the variance's fifth root in its place."""
-    variance = max(squares / n - (total / n) ** 2, 0.0)
-    return variance**0.2 if like_weka else np.sqrt(variance)
+def best_cut_by_sdr(
+    columns: Array, y: Array, lists: IntArray, node: Node, like_weka: bool
+) -> tuple[float, int, int]:
+    """M5's cut, for rows of weight 1. Of columns that are all but tied, the first is taken."""
+    margin = WEKA_TOLERANCE * (1.0 if like_weka else np.sqrt(node.squares / node.weight))
+    best, best_column, middle = -np.inf, 0, 0
+    for column in range(len(columns)):
+        rows = lists[node.side, column, node.start : node.stop]
+        score, n_left = _best_sdr_in_column(columns[column], y, rows, node, like_weka)
+        if score > best + margin:
+            best, best_column, middle = score, column, node.start + n_left
+    return best, best_column, middle
 
 
 @compiled
-def best_cut_by_sdr(
-    rows: IntArray, x: Array, residual: Array, squares: float, like_weka: bool
+def _best_sdr_in_column(
+    x: Array, y: Array, rows: IntArray, node: Node, like_weka: bool
 ) -> tuple[float, int]:
-    """M5's search, for rows of weight 1. Each side keeps over a fifth of them, and at least two."""
+    """The best SDR and the rows on its left. Each side keeps over a fifth, and at least two."""
     n = len(rows)
     min_side = max(1, n // 5) + 1
-    min_gap = WEKA_TOLERANCE if like_weka else 0.0
-    spread = _spread(n, 0.0, squares, like_weka)
+    min_step = WEKA_TOLERANCE if like_weka else 0.0
+    spread = _spread(n, 0.0, node.squares, like_weka)
     best, best_n_left = -np.inf, 0
     sum_left = squares_left = 0.0
-    for n_left in range(1, n - min_side + 1):
-        row = rows[n_left - 1]
-        sum_left += residual[row]
-        squares_left += residual[row] ** 2
-        if n_left >= min_side and x[rows[n_left]] - x[row] > min_gap:
+    for i in range(n - min_side):
+        row, n_left = rows[i], i + 1
+        sum_left += y[row] - node.mean
+        squares_left += (y[row] - node.mean) ** 2
+        if n_left >= min_side and x[rows[i + 1]] - x[row] > min_step:
             spread_left = _spread(n_left, sum_left, squares_left, like_weka)
-            spread_right = _spread(n - n_left, -sum_left, squares - squares_left, like_weka)
+            spread_right = _spread(n - n_left, -sum_left, node.squares - squares_left, like_weka)
             score = sdr(spread, n_left, spread_left, n - n_left, spread_right)
             if score > best + ROUNDING * spread:
                 best, best_n_left = score, n_left
     return best, best_n_left
+
+
+@compiled
+def _spread(n: int, total: float, squares: float, like_weka: bool) -> float:
+    """The standard deviation, from sums. Weka takes the variance's fifth root in its place."""
+    variance = max(squares / n - (total / n) ** 2, 0.0)
+    return variance**0.2 if like_weka else np.sqrt(variance)
 
 
 @compiled

@@ -1,6 +1,6 @@
 """The one representation of a tree, and the one way down it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -39,16 +39,18 @@ class Tree:
     roots: IntArray
 
     @classmethod
-    def join(cls, trees: Sequence["Tree"]) -> Self:
-        """All `trees` laid end to end."""
-        offsets = np.cumsum([0] + [len(tree.left) for tree in trees[:-1]]).tolist()
-        return cls(
-            np.concatenate([tree.feature for tree in trees]),
-            np.concatenate([tree.threshold for tree in trees]),
-            np.concatenate([tree.left + at for tree, at in zip(trees, offsets, strict=True)]),
-            np.concatenate([tree.value for tree in trees]),
-            np.concatenate([tree.roots + at for tree, at in zip(trees, offsets, strict=True)]),
-        )
+    def join(cls, trees: Iterable["Tree"], max_nodes: int) -> Self:
+        """All `trees` laid end to end. Each is copied as it arrives, so none is held twice."""
+        feature, threshold, left, value = arrays = node_arrays(max_nodes)
+        roots, end = [], 0
+        for tree in trees:
+            start, end = end, end + len(tree.left)
+            feature[start:end], threshold[start:end] = tree.feature, tree.threshold
+            left[start:end], value[start:end] = tree.left + start, tree.value
+            roots.append(tree.roots + start)
+        for array in arrays:
+            array.resize(end, refcheck=False)  # hands back the room that was not used
+        return cls(feature, threshold, left, value, np.concatenate(roots))
 
     @property
     def is_leaf(self) -> BoolArray:
@@ -130,6 +132,11 @@ class Tree:
             is_sound = np.where(self.is_leaf, self.threshold == np.inf, leads_on).all()
         if not is_sound or np.bincount(self.left[leads_on], minlength=1).max() > 1:
             raise ValueError("The model's tree is damaged.")
+
+
+def node_arrays(n_nodes: int) -> tuple[np.ndarray, ...]:
+    """Room for the `feature`, `threshold`, `left` and `value` of a Tree."""
+    return tuple(np.empty(n_nodes, kind) for kind in (np.uint32, float, np.uint32, float))
 
 
 def _is_vector(array: object, dtype: type) -> bool:

@@ -12,18 +12,19 @@ if TYPE_CHECKING:
 MAX_INDENT = 40  # deeper lines give their depth as a number
 
 
-def condition_text(tree: Tree, names: Sequence[str], parent: int, child: int) -> str:
-    """What sends a row from `parent` to `child`, such as "age <= 21"."""
-    sign = "<=" if child == tree.left[parent] else ">"
-    return f"{names[tree.feature[parent]]} {sign} {tree.threshold[parent]:.12g}"
+def condition_text(name: str, threshold: float, goes_left: bool) -> str:
+    """For example "age <= 21"."""
+    return f"{name} {'<=' if goes_left else '>'} {threshold:.12g}"
 
 
 def tree_text(tree: Tree, names: Sequence[str], leaf_texts: Mapping[int, str]) -> str:
     """One line per branch, indented by depth."""
-    parent, lines = tree.parent, []
+    parents, lines = tree.parent, []
     for node, depth in tree.walk()[1:]:
         indent = "|   " * min(depth - 1, MAX_INDENT) + (f"[{depth}] " if depth > MAX_INDENT else "")
-        condition = condition_text(tree, names, parent[node], node)
+        parent = parents[node]
+        name, threshold = names[tree.feature[parent]], tree.threshold[parent]
+        condition = condition_text(name, threshold, goes_left=node == tree.left[parent])
         lines.append(f"{indent}{condition}: {leaf_texts.get(node, '')}".rstrip())
     return "\n".join(lines) or leaf_texts[0]
 
@@ -54,8 +55,7 @@ def tree_expression(
 
 
 def equation_expression(inputs: Sequence["Expression"], equation: Array) -> "Expression":
-    """The intercept plus each input times its slope, without the slopes that are zero."""
+    """The intercept plus each input times its slope."""
     from minilearn.formula import weighted_sum
 
-    used = equation[1:].nonzero()[0]
-    return weighted_sum(equation[1:][used], [inputs[term] for term in used], equation[0])
+    return weighted_sum(equation[1:], inputs, intercept=equation[0])
