@@ -189,6 +189,18 @@ def test_a_model_fitted_by_name_takes_arrays_and_shuffled_columns(X):
     assert explain.sweep(model, X, 1).name == "strength"
 
 
+def test_the_best_model_of_a_comparison(X):
+    from minilearn import compare
+
+    table = X.assign(rock=["slate", "tuff"] * 20)
+    table["strength"] = linear().predict(X) + 30 * (table["rock"] == "tuff")
+    best = compare(table, "strength", models=["linear"]).best
+    table.iloc[0, 1] = np.nan
+    curve = explain.partial_dependence(best, table, "rock")
+    assert curve.name == "strength"
+    assert curve["tuff"] - curve["slate"] == pytest.approx(30)
+
+
 @pytest.mark.parametrize("shape", [(100_000, 3), (1_000, 200)])
 @pytest.mark.parametrize("name", ["mean_impact_value", "permutation_importance", "shapley_values"])
 def test_large_tables_are_sampled_and_batched(shape, name):
