@@ -1,0 +1,155 @@
+"""Grading one exercise file, one student's folder, or a folder of students."""
+
+import textwrap
+from functools import cache
+from itertools import count, groupby
+from pathlib import Path
+from statistics import fmean
+
+from minilearn.core.files import FilePath
+from minilearn.core.progress import progress
+from minilearn.core.threads import map_in_threads
+from minilearn.course.exercises import (
+    FOLDER,
+    PATTERN,
+    Task,
+    blank_text,
+    exercise_sources,
+    load_tasks,
+)
+from minilearn.course.isolation import mark_in_own_process
+from minilearn.course.marking import NOT_STARTED, Mark
+
+NO_FILE = "The file is missing."
+
+Files = dict[str, Path]  # one student's exercise files, by name
+
+
+def grade(path: FilePath, out: FilePath | None = None) -> str:
+    """Mark the exercises at `path`, and return the text to print. This runs the students' code.
+
+    `path` is an exercise file, a student's folder, or a folder with a folder for each student.
+    A class's marks go to the CSV file `out`, or else to a new grades.csv in `path`. One
+    student's go to `out` only if it is given. No file is ever overwritten.
+    """
+    path = Path(path)
+    if out is not None:
+        _check_output(Path(out))
+    students, is_class = _find_students(path)
+    sources = [source for source in exercise_sources() if path.is_dir() or source.name == path.name]
+    tasks = [task for source in sources for task in load_tasks(source)]
+
+    jobs = [(task, files.get(task.source.name)) for files in students.values() for task in tasks]
+    results = progress(map_in_threads(lambda job: _mark(*job), jobs), "Grading", len(jobs))
+    in_order = iter(list(results))
+    marks = {student: [next(in_order) for _ in tasks] for student in students}
+
+    text = _class_summary(marks) if is_class else _feedback(tasks, *marks.values())
+    if is_class or out is not None:
+        out = _unused_name(path) if out is None else Path(out)
+        _write_marks(tasks, marks, out)
+        text += f"\nThe marks and hints are in {out}."
+    return text
+
+
+def _find_students(path: Path) -> tuple[dict[str, Files], bool]:
+    """Each student's files, and whether `path` holds a class."""
+    if not path.exists():
+        raise FileNotFoundError(f"{path} does not exist.")
+    if path.is_dir() and not _exercise_files(path / FOLDER):
+        folders = [folder for folder in sorted(path.iterdir()) if _may_be_student(folder)]
+        students = {folder.name: _exercise_files(folder) for folder in folders}
+        if any(students.values()):
+            return students, True
+    if files := _exercise_files(path / FOLDER) or _exercise_files(path):
+        return {path.resolve().name: files}, False
+    raise ValueError(
+        f"Found no exercise file, such as {exercise_sources()[0].name}, at {path}. Keep the "
+        "names as handed out, and unpack any zip files. `minilearn course DIR` hands them out."
+    )
+
+
+def _may_be_student(folder: Path) -> bool:
+    return folder.is_dir() and not folder.name.startswith((".", "__"))
+
+
+def _exercise_files(path: Path) -> Files:
+    """The exercise files at or below `path`. Of two with one name, the one nearer the top."""
+    names = {source.name for source in exercise_sources()}
+    found = [path] if path.is_file() else sorted(path.rglob(PATTERN))
+    deepest_first = sorted(found, key=lambda file: -len(file.parts))
+    return {file.name: file for file in deepest_first if file.name in names and file.is_file()}
+
+
+def _mark(task: Task, submission: Path | None) -> Mark:
+    if submission is None:
+        return Mark(0.0, [NO_FILE])
+    if submission.read_bytes().splitlines() == _blank_lines(task.source):
+        return Mark(0.0, [NOT_STARTED])
+    return mark_in_own_process(task, submission)
+
+
+@cache
+def _blank_lines(source: Path) -> list[bytes]:
+    return blank_text(source).encode().splitlines()
+
+
+def _feedback(tasks: list[Task], marks: list[Mark]) -> str:
+    """A line for each task with its hints below, or one line for a file that holds no work."""
+    lines = []
+    for source, group in groupby(zip(tasks, marks, strict=True), lambda pair: pair[0].source):
+        pairs = list(group)
+        hints = [mark.hints for _, mark in pairs]
+        if hints[0] in ([NOT_STARTED], [NO_FILE]) and hints.count(hints[0]) == len(hints):
+            lines.append(f"{source.name}: {hints[0][0]}")
+            continue
+        lines.append(source.name)
+        for task, mark in pairs:
+            lines.append(f"  {mark.score:4.0%}  {task.name}")
+            lines += [
+                textwrap.fill(hint, 88, initial_indent=" " * 8 + "- ", subsequent_indent=" " * 10)
+                for hint in mark.hints
+            ]
+    total = sum(mark.score for mark in marks)
+    return "\n".join([*lines, f"Total: {total:.1f} of {len(marks)} ({total / len(marks):.0%})"])
+
+
+def _percent(marks: list[Mark]) -> float:
+    return 100 * fmean(mark.score for mark in marks)
+
+
+def _class_summary(marks: dict[str, list[Mark]]) -> str:
+    return "\n".join(f"{_percent(own):4.0f}%  {student}" for student, own in marks.items())
+
+
+def _check_output(out: Path) -> None:
+    if out.suffix.lower() != ".csv":
+        raise ValueError(f"The marks go to a .csv file, not to {out}.")
+    if out.exists():
+        raise FileExistsError(f"{out} exists, and is left alone. Move it, or name another file.")
+
+
+def _unused_name(folder: Path) -> Path:
+    names = (folder / ("grades.csv" if n == 1 else f"grades-{n}.csv") for n in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _write_marks(tasks: list[Task], marks: dict[str, list[Mark]], out: Path) -> None:
+    import pandas as pd  # not at the top, where every task's process would pay for it
+
+    from minilearn.tables import write_table
+
+    labels = [f"{task.source.name[:4]} {task.name}" for task in tasks]
+    rows = []
+    for student, own in marks.items():
+        labelled = dict(zip(labels, own, strict=True))
+        hints = [
+            f"{label}: {hint}"
+            for label, mark in labelled.items()
+            for hint in mark.hints
+            if hint not in (NOT_STARTED, NO_FILE)
+        ]
+        scores = {label: round(mark.score, 3) for label, mark in labelled.items()}
+        percent = round(_percent(own), 1)
+        rows.append({"student": student, "percent": percent, **scores, "hints": " | ".join(hints)})
+    write_table(pd.DataFrame(rows), out)

@@ -1,0 +1,206 @@
+"""Handing out and grading, through real files and processes."""
+
+import _thread
+import csv
+import subprocess
+import threading
+import time
+
+import pytest
+
+from minilearn.course import exercises, grade, hand_out
+from minilearn.course.isolation import mark_in_own_process
+
+SOURCES = exercises.exercise_sources()
+ELM = next(source for source in SOURCES if source.name == "ex03_elm.py")
+TASKS = {task.name: task for task in exercises.load_tasks(ELM)}
+BLANK, SOLVED = exercises.blank_text(ELM), exercises.solved_text(ELM)
+ENDLESS = "def collapse(layers):\n    while True:\n        print('nearly there')\n"
+
+
+def submit(folder, text, name=ELM.name):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+def read_marks(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def test_handing_out_again_restores_what_is_missing_and_keeps_the_rest(tmp_path):
+    folder = tmp_path / "béton armé"
+    hand_out(folder)
+    assert (folder / "exercises" / ELM.name).read_text(encoding="utf-8") == BLANK
+    edited = [submit(folder / "exercises", "mine"), submit(folder, "mine", "03_elm.ipynb")]
+    (folder / "README.md").unlink()
+
+    assert "Wrote 1 of" in hand_out(folder)
+    assert (folder / "README.md").exists()
+    assert [file.read_text(encoding="utf-8") for file in edited] == ["mine", "mine"]
+
+
+def test_handing_out_into_a_file_is_refused(tmp_path):
+    with pytest.raises(NotADirectoryError, match="is a file"):
+        hand_out(submit(tmp_path, "mine"))
+
+
+def test_a_fresh_handout_gets_nothing_and_is_left_as_it_was(tmp_path):
+    hand_out(tmp_path)
+    before = sorted(tmp_path.rglob("*"))
+    lines = grade(tmp_path).splitlines()
+    assert lines[:-1] == [f"{source.name}: Not started." for source in SOURCES]
+    assert lines[-1].startswith("Total: 0.0 of")
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_one_file_is_marked_alone_with_part_marks_and_hints(tmp_path):
+    wrong = SOLVED.replace("np.eye(len(H)) / C", "np.eye(len(H)) * C")
+    wrong += "def safe_sigmoid(z):\n    return 1 / (1 + np.exp(-z))\n"
+    text = " ".join(grade(submit(tmp_path, wrong)).split())
+    assert "50% safe_sigmoid" in text and "100% collapse" in text
+    assert " 0% weights_by_rows" in text and "You added C·I" in text
+    assert "Total: 1.5 of 4" in text
+
+
+def test_stray_lines_in_a_right_file_cost_nothing(tmp_path):
+    strays = (
+        "import sys, threading, time, minilearn\n"
+        "from minilearn.datasets import load_concrete\n"
+        "table = load_concrete()\n"
+        "print('σ' * 1_000_000)\n"
+        "input('Press Enter')\n"
+        "threading.Thread(target=time.sleep, args=[60]).start()\n"
+        "open('notes.txt', 'w').close()\n"
+        "sys.exit()\n"
+    )
+    file = submit(tmp_path, "\N{BYTE ORDER MARK}" + strays + SOLVED)
+    assert mark_in_own_process(TASKS["elm_predict"], file).score == 1
+    assert list(tmp_path.iterdir()) == [file]
+
+
+def test_a_student_may_import_their_other_files(tmp_path):
+    submit(tmp_path, SOLVED, "mine.py")
+    file = submit(tmp_path, "from mine import collapse")
+    assert mark_in_own_process(TASKS["collapse"], file).score == 1
+
+
+@pytest.mark.parametrize(
+    ("body", "hint"),
+    [
+        ("import sys; sys.exit(0)", "SystemExit on line 2"),
+        ("import os; os._exit(0)", "Python itself stopped"),
+        ("return input()", "EOFError on line 2"),
+        ("return (1 +", "Python cannot read line 2"),
+        ("return np.exp(z)", "NameError on line 2"),
+        ("return [0.5, 0.73]", "Expected an array of shape"),
+        ("return helper()\ndef helper(): raise NotImplementedError", "helper, which is not writ"),
+        ("pass\ndel safe_sigmoid", "no function safe_sigmoid"),
+        ("return np.exp(z)\nimport nunpy as np", "loading: ModuleNotFoundError on line 3"),
+    ],
+)
+def test_an_accident_gets_no_marks_and_an_explanation(tmp_path, body, hint):
+    file = submit(tmp_path, f"def safe_sigmoid(z):\n    {body}\n")
+    result = mark_in_own_process(TASKS["safe_sigmoid"], file)
+    assert result.score == 0
+    assert hint in " ".join(result.hints)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "from minilearn import ELMRegressor as Model",
+        "import minilearn.models.elm; Model = minilearn.models.elm.ELMRegressor",
+        "import importlib; Model = importlib.import_module('minilearn').ELMRegressor",
+        "from sklearn.kernel_ridge import KernelRidge as Model",
+    ],
+)
+def test_calling_a_library_that_holds_the_answer_gets_nothing(tmp_path, lines):
+    call = "def elm_predict(X, y, new, n, C, rng):\n    return Model(n, C).fit(X, y).predict(new)"
+    result = mark_in_own_process(TASKS["elm_predict"], submit(tmp_path, f"{lines}\n{call}"))
+    assert result.score == 0
+    assert "Write this one yourself" in result.hints[0]
+
+
+def test_an_endless_loop_costs_only_its_own_task(tmp_path):
+    file = submit(tmp_path, SOLVED + ENDLESS)
+    first = mark_in_own_process(TASKS["weights_by_rows"], file)
+    second = mark_in_own_process(TASKS["collapse"], file, seconds=1)
+    third = mark_in_own_process(TASKS["elm_predict"], file)
+    assert (first.score, second.score, third.score) == (1, 0, 1)
+    assert "endless loop" in second.hints[0]
+
+
+def test_ctrl_c_ends_the_students_processes_and_writes_nothing(tmp_path, monkeypatch):
+    submit(tmp_path / "student", "while True: pass")
+    started = []
+
+    class Watched(subprocess.Popen):
+        def __init__(self, *args, **kwargs):
+            super().__init__(*args, **kwargs)
+            started.append(self)
+            if started[0] is self:
+                threading.Timer(0.2, _thread.interrupt_main).start()
+
+    monkeypatch.setattr(subprocess, "Popen", Watched)
+    with pytest.raises(KeyboardInterrupt):
+        grade(tmp_path)
+    for _ in range(1000):  # the workers' threads end their processes on their own
+        if all(process.returncode is not None for process in started):
+            break
+        time.sleep(0.01)
+    assert all(process.returncode is not None for process in started)
+    assert not (tmp_path / "grades.csv").exists()
+
+
+def test_a_class_goes_into_one_csv(tmp_path):
+    submit(tmp_path / "nested" / "course" / "exercises", SOLVED)
+    submit(tmp_path / "nested" / "course" / "exercises" / "backup", BLANK)
+    submit(tmp_path / "étudiant", SOLVED + "def collapse(layers): pass")
+    hand_out(tmp_path / "blank")
+    (tmp_path / "absent").mkdir()
+    (tmp_path / ".git").mkdir()
+
+    assert "grades.csv" in grade(tmp_path)
+    rows = read_marks(tmp_path / "grades.csv")
+    n_tasks = sum(len(exercises.load_tasks(source)) for source in SOURCES)
+    tasks_right = {"absent": 0, "blank": 0, "nested": 4, "étudiant": 3}
+    assert {student: float(row["percent"]) for student, row in rows.items()} == {
+        student: round(100 * right / n_tasks, 1) for student, right in tasks_right.items()
+    }
+    assert float(rows["étudiant"]["ex03 collapse"]) == 0
+    assert "ex03 collapse: Got None" in rows["étudiant"]["hints"]
+
+
+def test_marks_never_overwrite_a_file(tmp_path):
+    submit(tmp_path / "student", BLANK)
+    earlier = submit(tmp_path, "mine", "grades.csv")
+    assert "grades-2.csv" in grade(tmp_path)
+    with pytest.raises(FileExistsError):
+        grade(tmp_path, earlier)
+    assert earlier.read_text(encoding="utf-8") == "mine"
+
+    grade(tmp_path / "student", tmp_path / "one.csv")
+    assert list(read_marks(tmp_path / "one.csv")) == ["student"]
+
+
+def test_a_wrong_path_is_explained(tmp_path):
+    with pytest.raises(FileNotFoundError):
+        grade(tmp_path / "nowhere")
+    for path in (tmp_path, submit(tmp_path, SOLVED, "renamed.py")):
+        with pytest.raises(ValueError, match="Found no exercise file"):
+            grade(path)
+    with pytest.raises(ValueError, match="csv"):
+        grade(tmp_path, tmp_path / "marks.docx")
+
+
+@pytest.mark.slow
+def test_every_solution_gets_full_marks_and_every_blank_none_in_real_processes(tmp_path):
+    for source in SOURCES:
+        submit(tmp_path / "solved", exercises.solved_text(source), source.name)
+        submit(tmp_path / "blank", exercises.blank_text(source) + "# opened\n", source.name)
+    grade(tmp_path)
+    rows = read_marks(tmp_path / "grades.csv")
+    assert (rows["solved"]["hints"], float(rows["solved"]["percent"])) == ("", 100)
+    assert (rows["blank"]["hints"], float(rows["blank"]["percent"])) == ("", 0)
