@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,7 @@ _LABEL_NAME = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"[^\W\d_]+[-_ ]?\d+\w*|\d+[-_]?[^\W\d_]\d*")  # M4, BH-2, 3a
+_MARKED_NUMBER = re.compile(r"[<>≤≥~≈(]?\s*[-+−]?\d[\d.,]*\s*([-)*#†]|±.*)?")  # <0.1, (1.5), 35±2
 _QUANTITY = re.compile(r"[-+−]?[\d.,]+\s*([^\d\s.,]\S*)")  # 28 days
 
 
@@ -57,6 +59,16 @@ class Column:
             texts = np.where(np.isnan(self.stored), np.array(texts, dtype=object), "").tolist()
         return [text.strip().removesuffix(self.unit) for text in texts] if self.unit else texts
 
+    def needed_marks(self) -> set[str]:
+        """The decimal marks that the cells need. A column of text has no say."""
+        return proven_marks(self.typed_numbers()) if self.is_mostly_numbers else set()
+
+    @cached_property
+    def is_mostly_numbers(self) -> bool:
+        """Whether at least half of the first thousand distinct values are numbers."""
+        filled = [text.strip() for text in self.texts[:1000] if not is_gap(text)]
+        return 2 * sum(is_number(text.removesuffix(self.unit)) for text in filled) >= len(filled)
+
     def cell(self, distinct: int) -> str:
         """The start of a message about the first row that holds this distinct cell."""
         row = self.rows[int(np.argmax(self.codes == distinct))]
@@ -82,9 +94,7 @@ def clean_column(column: pd.Series) -> pd.Series:
         raise ValueError(f"Column {column.name!r} must hold one number or word a row.") from None
     if is_categorical:
         return pd.Series(as_labels(cells), column.index, "category", column.name)
-    values = read_column(
-        cells, decimal_mark(cells, proven_marks(cells.typed_numbers()), set(), ".")
-    )
+    values = read_column(cells, decimal_mark(cells, cells.needed_marks(), set(), "."))
     return pd.Series(values, column.index, name=column.name)
 
 
@@ -99,9 +109,7 @@ def decimal_mark(column: Column, own: set[str], others: set[str], usual: str) ->
     if own:  # both: the rarer one is then reported as a stray
         return max(".,", key=lambda mark: sum(mark in text for text in texts))
     for distinct, text in enumerate(texts):
-        if ("," in text or usual != ".") and is_ambiguous(text):
-            if not _is_mostly_numbers(texts):
-                break
+        if ("," in text or usual != ".") and is_ambiguous(text) and column.is_mostly_numbers:
             raise ValueError(
                 f"{column.cell(distinct)}, whose mark could set off decimals or thousands. "
                 'Give the decimal mark: decimal="," or "." in read_table, --decimal in a command.'
@@ -134,7 +142,8 @@ def as_labels(column: Column) -> np.ndarray:
 
     def label(text: str) -> str | float:
         text = unicodedata.normalize("NFC", " ".join(text.strip(BLANK).split()))
-        return np.nan if is_gap(text) else spellings.setdefault(text.casefold(), text)
+        key = unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+        return np.nan if is_gap(text) else spellings.setdefault(key, text)
 
     return np.array([label(text) for text in column.texts], dtype=object)[column.codes]
 
@@ -143,18 +152,16 @@ def _holds_labels(column: Column, values: Array, words: list[int]) -> bool:
     """Whether a column with words in it is text, as opposed to numbers with strays."""
     is_read = np.isfinite(values)
     numbers, counts = values[is_read], np.bincount(column.codes)
-    is_varied = len(numbers) >= 5 and len(numbers) > 2 * len(words)
-    if counts[is_read].sum() <= counts[words].sum() and not is_varied:
-        return not all(is_number(column.texts[i]) for i in words)  # or the mark is wrong
     if _LABEL_NAME.fullmatch(column.name):
+        return True
+    if len(numbers) == 0:
+        return not all(is_number(column.texts[i]) for i in words)  # or the mark given is wrong
+    true_words = [i for i in words if not _MARKED_NUMBER.fullmatch(column.texts[i].strip())]
+    is_varied = len(numbers) >= 5 and len(numbers) > 2 * len(true_words)
+    if counts[is_read].sum() <= counts[true_words].sum() and not is_varied:
         return True
     is_counting = (numbers % 1 == 0).all() and np.ptp(numbers) < len(numbers) + len(words)
     return bool(is_counting) and all(_LABEL.fullmatch(column.texts[i].strip()) for i in words)
-
-
-def _is_mostly_numbers(texts: list[str]) -> bool:
-    filled = [text for text in texts[:1000] if not is_gap(text)]
-    return 2 * sum(map(is_number, filled)) > len(filled)
 
 
 def _is_stored_number(cell: object) -> bool:

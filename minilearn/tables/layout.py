@@ -112,9 +112,10 @@ def _tidy(cell: object) -> str:
 
 
 def _is_units_row(row: np.ndarray) -> bool:
+    """Whether at least half of the words are units. A row of dashes alone says "no unit"."""
     texts = [_tidy(cell) for cell in row if _kind(cell) in (NUMBER, WORD)]
     units = [text for text in texts if is_unit(text) or text[0] + text[-1] in ("()", "[]")]
-    return bool(units) and 2 * len(units) >= len(texts) and not any(map(is_number, texts))
+    return 2 * len(units) >= len(texts) and not any(map(is_number, texts))
 
 
 def _with_unit(name: str, cell: object) -> str:
@@ -154,9 +155,10 @@ def _is_footer(row: np.ndarray, is_numeric: np.ndarray, is_apart: bool) -> bool:
         return False
     if _SUMMARY.fullmatch(text):
         return True
-    is_alone = (kinds != EMPTY).sum() == 1 and (" " in text or first == 0 and is_numeric[0])
+    is_label = " " not in text and (first > 0 or text[-1].isdigit())  # a specimen with no values
+    is_alone = (kinds != EMPTY).sum() == 1 and not is_label
     is_remark = is_apart or is_alone or _REMARK.match(text) is not None
-    return is_remark and NUMBER not in kinds[is_numeric]
+    return is_remark and set(kinds[is_numeric]) <= {EMPTY, WORD}
 
 
 def _check_lengths(sheet: Sheet, header: int, body: np.ndarray) -> None:

@@ -12,7 +12,7 @@ GAPS = {"", "-", "--", "---", "–", "—", "−", "?", ".", "na", "n/a", "n.a."
 GAPS |= {"<na>", "null", "n.d.", "n/d", "missing", "\\n"}
 BLANK = " \t\r\n\u00a0\u2009\u202f\u200b\ufeff"
 
-_SIGNS = str.maketrans("−–\u00a0\u2009\u202f’", "--   '")
+_SIGNS = str.maketrans("−–\u00a0\u2009\u202f’．，－％", "--   '.,-%")
 
 
 def _number_pattern(decimal: str, thousands: str) -> re.Pattern[str]:

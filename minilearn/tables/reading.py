@@ -11,7 +11,6 @@ from minilearn.core.files import FilePath
 from minilearn.tables.columns import Column, as_labels, decimal_mark, read_column
 from minilearn.tables.layout import find_table
 from minilearn.tables.names import listed
-from minilearn.tables.numbers import proven_marks
 from minilearn.tables.sheets import read_sheet
 
 
@@ -55,6 +54,8 @@ class Cells:
         """The named columns (all by default), cleaned. Those in `labels` stay text, as 007 must."""
         labels, proven = set(labels), set().union(*self._marks.values())
         usual = "," if self.separator == ";" else "."
+        if proven == {self.separator}:  # a quoted "1,2" may be a list: it settles no other column
+            proven, usual = set(), ","
         cleaned = {}
         for name in self._columns if names is None else names:
             column = self._columns[name]
@@ -70,7 +71,7 @@ class Cells:
         return table
 
     def _describe(self, table: pd.DataFrame) -> list[str]:
-        numeric = list(table.select_dtypes("number"))
+        numeric = list(table.select_dtypes("number").columns)
         percent = [name for name in numeric if "%" in "".join(self._columns[name].texts)]
         found = {
             "Decimal commas were read in": [n for n in numeric if self._marks[n] == {","}],
@@ -93,10 +94,9 @@ def read_cells(path: FilePath, sheet: str | int | None = None, decimal: str | No
         typed, notes = find_table(grid)
     except (ValueError, csv.Error) as error:
         raise ValueError(f"Cannot read {path.name}. {error}") from None
-    columns = {name: Column.of(typed[name]) for name in typed}
+    columns = {name: Column.of(typed[name]) for name in typed.columns}
     marks = {
-        name: {decimal} if decimal else proven_marks(column.typed_numbers())
-        for name, column in columns.items()
+        name: {decimal} if decimal else column.needed_marks() for name, column in columns.items()
     }
     decimal = "," if set().union(*marks.values()) == {","} else "."
     return Cells(typed, grid.separator, decimal, path.name, notes, columns, marks)

@@ -27,6 +27,7 @@ BLOCK_ROWS = 500
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError)
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
 
 
@@ -69,7 +70,7 @@ def _read_delimited(text: str) -> Sheet:
 
 
 def _find_separator(text: str) -> str:
-    """The separator that leaves the most text in cells that are whole numbers or decimals."""
+    """The separator that leaves the most text in cells that are numbers."""
     sample = text[:60_000]
 
     def merit(separator: str) -> tuple[int, int]:
@@ -99,7 +100,8 @@ def _split(text: str, separator: str, strict: bool = False) -> Iterator[list[str
 
 def _arff_rows(text: str) -> Iterator[list[str]]:
     """Weka's format, one row a line, with the attributes' names in place of `@data`."""
-    names, is_data = [], False
+    names: list[str] = []
+    is_data = False
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if is_data and line.startswith("{"):
             raise ValueError(f"Line {number} is sparse ARFF. Save it with every value written.")
@@ -121,7 +123,8 @@ def _read_workbook(content: bytes, wanted: str | int | None) -> Sheet:
             _check_unpacked_size(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _choose_sheet(book, wanted)
-        sheet = book.get_sheet_by_name(name)
+        has_merges = b"opendocument" not in content[:100]  # they cannot be loaded from .ods
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
         last_row, last_column = sheet.end or (0, 0)
         _check_size(last_row * last_column, MAX_CELLS, "cells")
         rows = sheet.to_python(skip_empty_area=False)
@@ -134,10 +137,20 @@ def _read_workbook(content: bytes, wanted: str | int | None) -> Sheet:
         ) from None
     others = [other for other in book.sheet_names if other != name]
     notes = [f"Read sheet {name!r}; the workbook also has {listed(others, 10)}."] if others else []
-    return Sheet(*_grid([_workbook_cell(cell) for cell in row] for row in rows), notes=notes)
+    cells, lengths = _grid([_workbook_cell(cell) for cell in row] for row in rows)
+    if has_merges and _fill_merged(cells, sheet.merged_cell_ranges):
+        notes.append("A cell merged over several rows gave its value to each of them.")
+    return Sheet(cells, lengths, notes=notes)
 
 
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError)
+def _fill_merged(cells: np.ndarray, ranges: list[Any]) -> bool:
+    """Copy merged cells down, as for a mix typed once beside its ages. Returns whether any was."""
+    is_filled = False
+    for (top, left), (bottom, _) in ranges:
+        is_tall = top < bottom < len(cells) and left < cells.shape[1]
+        if is_tall and any(not isinstance(cell, str) for cell in cells[top]):  # not in a header
+            cells[top : bottom + 1, left], is_filled = cells[top, left], True
+    return is_filled
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -157,7 +170,7 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> str:
     names = book.sheet_names
     if wanted is None:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        tables = (name for name in shown if _could_hold_table(book.get_sheet_by_name(name)))
+        tables = (name for name in shown if _could_hold_table(book, name))
         wanted = next(tables, 1)
     by_key = {str(number): name for number, name in enumerate(names, 1)}
     by_key |= {name.strip().casefold(): name for name in names}
@@ -166,7 +179,8 @@ def _choose_sheet(book: CalamineWorkbook, wanted: str | int | None) -> str:
     return by_key[key]
 
 
-def _could_hold_table(sheet: Any) -> bool:
+def _could_hold_table(book: CalamineWorkbook, name: str) -> bool:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     if sheet.height < 2 or sheet.width < 2:
         return False
     cells = chain.from_iterable(sheet.to_python(nrows=50))

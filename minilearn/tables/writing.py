@@ -46,8 +46,10 @@ def _write_text(table: pd.DataFrame, path: Path, separator: str, decimal: str) -
                 column = column.astype(object).map(_defused)
         columns[position] = column.reset_index(drop=True)
     encoding = "utf-8" if is_ascii else "utf-8-sig"  # Excel needs the mark to recognise UTF-8
-    style = {"sep": separator, "decimal": decimal, "encoding": encoding, "lineterminator": "\r\n"}
-    pd.DataFrame(columns, copy=False).to_csv(path, header=names, index=False, **style)
+    style: dict[str, Any] = {"sep": separator, "decimal": decimal, "lineterminator": "\r\n"}
+    pd.DataFrame(columns, copy=False).to_csv(
+        path, header=names, index=False, encoding=encoding, **style
+    )
 
 
 def _defused(cell: Any) -> Any:
