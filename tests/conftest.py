@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -25,3 +27,23 @@ def outside_data():
     if not OUTSIDE_DATA.is_dir():
         pytest.skip("the outside data folder, ../shared/data, is absent")
     return OUTSIDE_DATA
+
+
+@pytest.fixture
+def mixes():
+    """Simulated: 40 mixes at 5 ages, with a row number, a mix label and a category."""
+    rng = np.random.default_rng(0)
+    mix = np.repeat(np.arange(40), 5)
+    table = pd.DataFrame(
+        {
+            "No.": np.arange(1, 201),
+            "label": [f"M{number}" for number in mix],
+            "cement": rng.uniform(250, 500, 40).round(1)[mix],
+            "water": rng.uniform(150, 210, 40).round(1)[mix],
+            "stone": rng.choice(["basalt", "granite"], 40)[mix],
+            "age": np.tile([3, 7, 28, 56, 90], 40),
+        }
+    )
+    gain = table["age"] / (4 + 0.85 * table["age"])
+    strength = 20 * gain * table["cement"] / table["water"] + 5 * (table["stone"] == "basalt")
+    return table.assign(strength_mpa=strength + rng.normal(0, 1, 200))

@@ -47,7 +47,7 @@ class Regressor:
             if (names := column_names(X)) is not None:
                 self.feature_names_in_ = np.array(names, dtype=object)
             self.n_features_in_ = inputs.shape[1]
-            self.input_ranges_ = np.array([np.fmin.reduce(inputs), np.fmax.reduce(inputs)])
+            self.input_ranges_ = _ranges(inputs)
             self.target_name_ = "y" if getattr(y, "name", None) is None else str(y.name)
             self._fit(inputs, target, labels)
         except BaseException:
@@ -153,3 +153,9 @@ class Regressor:
             regressor_tags=RegressorTags(),
             input_tags=InputTags(allow_nan=self.allows_gaps),
         )
+
+
+def _ranges(X: Array) -> Array:
+    """The lowest and highest value of each column, gaps aside."""
+    columns = np.asfortranarray(X)  # several times quicker to run down
+    return np.array([np.fmin.reduce(columns), np.fmax.reduce(columns)])

@@ -22,8 +22,8 @@ class Scaling:
     @classmethod
     def standard(cls, values: Array) -> Self:
         """To mean 0 and standard deviation 1."""
-        mean = values[0] + (values - values[0]).mean(axis=0)  # exact for a constant column
-        return cls._guarded(mean, np.sqrt(np.square(values - mean).mean(axis=0)))
+        mean, offsets = _centred(values)
+        return cls._guarded(mean, np.sqrt(np.vecdot(offsets, offsets) / len(values)))
 
     @classmethod
     def min_max(cls, values: Array) -> Self:
@@ -58,8 +58,19 @@ class Scaling:
 
 def skewness(values: Array) -> Array:
     """mean((x − x̄)³) / sd³ of each column, and 0 for a constant one."""
-    z = Scaling.standard(values).apply(values)
-    return (z * z * z).mean(axis=0)
+    mean, offsets = _centred(values)
+    squares = offsets * offsets
+    sd = np.sqrt(squares.sum(axis=-1) / len(values))
+    sd = np.where(sd > ROUNDING * abs(mean), sd, np.inf)
+    return np.vecdot(squares, offsets) / len(values) / sd / sd / sd
+
+
+def _centred(values: Array) -> tuple[Array, Array]:
+    """Each column's mean, and its offsets from it as a row, along which NumPy sums fastest."""
+    offsets = np.subtract(values.T, values[:1].T, order="C")  # exactly 0 for a constant column
+    shift = offsets.sum(axis=-1, keepdims=True) / len(values)
+    offsets -= shift
+    return values[0] + shift[..., 0], offsets
 
 
 def soft_log(t: Array) -> Array:
@@ -96,11 +107,12 @@ class Unskewing:
         """`X` with its skewed columns replaced. `X` itself is not changed."""
         if len(self.columns) == 0:
             return X
-        unskewed = X.copy()
+        unskewed = X.copy(order="K")
         unskewed[:, self.columns] = soft_log((X[:, self.columns] - self.low) / self.knee)
         return unskewed
 
 
 def _best_knee(excess: Array) -> float:
-    knees = np.median(excess[excess > 0]) * np.array(KNEE_SHARES)
-    return knees[np.abs(skewness(soft_log(excess[:, None] / knees))).argmin()]
+    above = np.sort(excess[excess > 0])
+    knees = above[len(above) // 2] * np.array(KNEE_SHARES)
+    return knees[np.abs(skewness(np.log1p(excess / knees[:, None]).T)).argmin()]

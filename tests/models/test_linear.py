@@ -26,4 +26,6 @@ def test_collinear_and_constant_columns_share_out_the_slope():
 
 def test_a_tiny_coefficient_survives_in_the_formula():
     X = np.linspace(1e6, 9e6, 9)[:, None]
-    assert "3e-08" in LinearRegressor().fit(X, 2 + 3e-8 * X[:, 0]).formula().text(digits=4)
+    assert (
+        LinearRegressor().fit(X, 2 + 3e-8 * X[:, 0]).formula().text(digits=4) == "y = 3e-8*x0 + 2"
+    )

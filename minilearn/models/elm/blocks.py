@@ -8,8 +8,8 @@ BLOCK_CELLS = 50_000
 MIN_BLOCK_ROWS = 64
 
 
-def row_blocks(n_rows: int, width: int) -> Iterator[slice]:
-    """Slices that cover `n_rows`, sized for work that makes `width` numbers per row."""
+def row_blocks(rows: range, width: int) -> Iterator[slice]:
+    """Slices that cover `rows`, sized for work that makes `width` numbers per row."""
     step = max(MIN_BLOCK_ROWS, BLOCK_CELLS // width)
-    for start in progress(range(0, n_rows, step), "Blocks of rows"):
-        yield slice(start, min(start + step, n_rows))
+    for start in progress(rows[::step], "Blocks of rows"):
+        yield slice(start, min(start + step, rows.stop))

@@ -7,12 +7,14 @@ import numpy as np
 from minilearn.core.checks import check_number
 from minilearn.core.estimator import Regressor
 from minilearn.core.linalg import solve_positive_definite
+from minilearn.core.threads import map_in_threads, one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
-from minilearn.formula import Formula, apply, weighted_sum
+from minilearn.formula import Formula, apply, check_size, weighted_sum
 from minilearn.models.elm.blocks import row_blocks
 from minilearn.models.elm.units import Units
 
 MAX_UNITS = 5_000
+PART_ROWS = 10_000  # each thread sums this many rows at a time
 
 
 def random_layer(n_inputs: int, n_hidden: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -26,11 +28,12 @@ def random_layer(n_inputs: int, n_hidden: int, rng: np.random.Generator) -> tupl
 
 def hidden_layer(X: Array, weights: Array, biases: Array) -> Array:
     """H = sigmoid(X·W + b), Eq. 2, computed as ½ + ½·tanh(z/2), which cannot overflow."""
-    H = np.column_stack([X, np.ones(len(X))]) @ np.vstack([weights / 2, biases / 2])
+    H = (weights.T / 2) @ X.T  # units × rows for now, which is quicker
+    H += biases[:, None] / 2
     np.tanh(H, out=H)
-    H += 1
-    H /= 2
-    return H
+    H *= 0.5
+    H += 0.5
+    return H.T
 
 
 def ridge(gram: Array, moments: Array, C: float) -> Array:
@@ -57,23 +60,35 @@ class FixedLayersRegressor(Regressor):
         check_number("C", C, 1e-12)
         self.layers_ = layers
         width = len(layers[-1][1])
+
+        def sums_over(part: range) -> tuple[Array, Array]:
+            """HᵀH and Hᵀy are sums over rows, so all of H is never in memory."""
+            gram, moments = np.zeros((width, width)), np.zeros(width)
+            for rows in row_blocks(part, min(width, 50)):
+                H = through_layers(Z[rows], layers)
+                gram += H.T @ H
+                moments += t[rows] @ H
+            return gram, moments
+
+        parts = [range(len(Z))[start : start + PART_ROWS] for start in range(0, len(Z), PART_ROWS)]
         gram, moments = np.zeros((width, width)), np.zeros(width)
-        for rows in row_blocks(len(Z), min(width, 100)):
-            H = through_layers(Z[rows], layers)
-            gram += H.T @ H
-            moments += t[rows] @ H
+        with one_blas_thread():
+            for part_gram, part_moments in map_in_threads(sums_over, parts):
+                gram += part_gram
+                moments += part_moments
         self.output_weights_ = ridge(gram, moments, C)
 
     def _predict(self, X: Array) -> Array:
         outputs = [
             through_layers(self.units_.scale_inputs(X[rows]), self.layers_) @ self.output_weights_
-            for rows in row_blocks(len(X), len(self.output_weights_))
+            for rows in row_blocks(range(len(X)), len(self.output_weights_))
         ]
         return self.units_.raw_target(np.concatenate(outputs))
 
     def formula(self) -> Formula:
         """The whole network as one formula, in raw units."""
         self.check_fitted()
+        check_size(sum(3 * weights.size for weights, _ in self.layers_))
         values = self.units_.input_expressions()
         for weights, biases in self.layers_:
             values = [
@@ -84,6 +99,7 @@ class FixedLayersRegressor(Regressor):
         return Formula.of(self, self.units_.target_expression(output))
 
     def _fit_units(self, X: Array, y: Array, scale: bool | str) -> tuple[Array, Array]:
+        X = np.asfortranarray(X)  # scaling works down the columns
         self.units_ = Units.fit(X, y, scale)
         return self.units_.scale_inputs(X), self.units_.scale_target(y)
 

@@ -16,7 +16,7 @@ from minilearn.core.checks import check_number
 from minilearn.core.estimator import Regressor
 from minilearn.core.linalg import cholesky, solve_factored
 from minilearn.core.types import Array, IntArray
-from minilearn.formula import Formula, weighted_sum
+from minilearn.formula import Formula, check_size, weighted_sum
 from minilearn.models.elm.blocks import row_blocks
 from minilearn.models.elm.kernels import Kernel
 from minilearn.models.elm.units import Units
@@ -33,7 +33,7 @@ def kelm_factor(
     allows the rows of one mix an error in common, and the kernel need not bend to fit it.
     """
     system = np.zeros((len(X), len(X)))
-    for rows in row_blocks(len(X), len(X)):
+    for rows in row_blocks(range(len(X)), len(X)):
         block = kernel(X[rows], X[: rows.stop])
         if groups is not None and C_group < math.inf:
             block[groups[rows, None] == groups[: rows.stop]] += 1 / C_group
@@ -65,13 +65,14 @@ class KernelSumRegressor(Regressor):
         Z = self.units_.scale_inputs(X)
         outputs = [
             self.kernel_(Z[rows], self.centres_) @ self.weights_
-            for rows in row_blocks(len(Z), len(self.centres_))
+            for rows in row_blocks(range(len(Z)), len(self.centres_))
         ]
         return self.units_.raw_target(np.concatenate(outputs))
 
     def formula(self) -> Formula:
         """The sum over all training rows as one formula, in raw units."""
         self.check_fitted()
+        check_size(4 * self.centres_.size)  # at least, and known before the slow part
         inputs = self.units_.input_expressions()
         terms = [self.kernel_.expression(inputs, centre) for centre in self.centres_]
         return Formula.of(
