@@ -25,7 +25,7 @@ from minilearn.models.mlp.training import (
     train_momentum,
 )
 
-SCALINGS = {"standard": Scaling.standard, "min_max": Scaling.min_max}
+SCALINGS = {True: Scaling.standard, "min_max": Scaling.min_max, False: Scaling.identity}
 MAX_NETWORKS = 10_000
 
 
@@ -37,17 +37,15 @@ class MLPRegressor(Regressor):
         hidden_layers: units in each hidden layer, such as (12,) or (6, 8). None suits the table.
         activation, output_activation: "tanh", "logsig" or "linear".
         training: "bayesian" penalises large weights by as much as the data call for (trainbr);
-            "lm" stops when held-out rows get worse (trainlm); "momentum" is gradient descent,
-            stopped in the same way.
+            "lm" stops when held-out rows get worse (trainlm); "momentum" is gradient descent.
         n_networks: how many starts to average. None takes fewer as the table grows.
         max_epochs: the most steps for each network. None suits the training method.
-        validation_share: the share of rows held out, in whole groups, anew for each network.
-            0 holds none out. Bayesian training needs none, and ignores this.
+        validation_share: the share of rows that "lm" holds out, in whole groups and anew for each
+            network. 0 holds none out.
         max_fail: stop after this many epochs in a row that are worse on the held-out rows.
         min_grad: stop when the gradient of the loss is this short.
         learning_rate, momentum: for gradient descent only.
-        scale: "standard" for mean 0 and deviation 1, or "min_max" for −1 to 1 as in the papers.
-        unskew: take a logarithm of inputs with a long right tail, such as age.
+        scale: True unskews and standardises; "min_max" maps to [−1, 1]; False does neither.
         random_state, n_jobs: the seed, and the number of networks trained at once.
 
     After `fit`:
@@ -73,8 +71,7 @@ class MLPRegressor(Regressor):
     min_grad: float = 1e-7
     learning_rate: float = 0.01
     momentum: float = 0.9
-    scale: str = "standard"
-    unskew: bool = True
+    scale: bool | str = True
     random_state: Seed = 0
     n_jobs: int | None = None
 
@@ -83,9 +80,9 @@ class MLPRegressor(Regressor):
         self.architecture_ = self._architecture(X.shape[1])
         max_epochs = sizing.EPOCHS[self.training] if self.max_epochs is None else self.max_epochs
         n_networks = self.n_networks or sizing.default_networks(
-            len(X), self.architecture_.n_weights, max_epochs
+            len(X), self.architecture_.n_weights
         )
-        validates = self.training != "bayesian" and self.validation_share > 0
+        validates = self.training == "lm" and self.validation_share > 0
         labels = groups_or_found(X, groups) if validates else None
         train = partial(self._train, *self._learn_scales(X, y), labels, max_epochs)
         seeds = np.random.default_rng(self.random_state).integers(2**63, size=n_networks)
@@ -95,9 +92,13 @@ class MLPRegressor(Regressor):
         self.histories_ = [history for _, history in trained]
         self.n_epochs_ = sum(history.n_epochs for history in self.histories_)
 
+    @property
+    def _standardises(self) -> bool:
+        return self.scale not in ("min_max", False)
+
     def _learn_scales(self, X: Array, y: Array) -> tuple[Array, Array]:
         """Fit the maps to the networks' units, and return the table in those units."""
-        self.unskewing_ = Unskewing.fit(X) if self.unskew else Unskewing.identity()
+        self.unskewing_ = Unskewing.fit(X) if self._standardises else Unskewing.identity()
         unskewed = self.unskewing_.apply(X)
         self.scaling_ = SCALINGS[self.scale](unskewed)
         self.target_scaling_ = self._target_scaling(y)
@@ -117,7 +118,7 @@ class MLPRegressor(Regressor):
         """One network's weights and history. Rows are held out if there are `groups`."""
         rng = np.random.default_rng(seed)
         weights = starting_weights(self.architecture_, rng)
-        if self.scale == "standard":
+        if self._standardises:
             weights /= 2  # the start is made for values within ±1, and these reach about ±2
         monitor = Monitor(max_epochs, self.min_grad, self.max_fail)
         if groups is not None:
@@ -172,7 +173,6 @@ class MLPRegressor(Regressor):
     def _check_settings(self) -> None:
         check_choice("training", self.training, sizing.EPOCHS)
         check_choice("scale", self.scale, SCALINGS)
-        check_choice("unskew", self.unskew, (True, False))
         if self.n_networks is not None:
             check_number("n_networks", self.n_networks, 1, MAX_NETWORKS, whole=True)
         if self.max_epochs is not None:

@@ -33,7 +33,7 @@ def default_layers(n_inputs: int) -> tuple[int, ...]:
     return (min(max(USUAL_WEIGHTS // (n_inputs + 2), FEWEST_UNITS), USUAL_UNITS),)
 
 
-def default_networks(n_rows: int, n_weights: int, n_epochs: int) -> int:
+def default_networks(n_rows: int, n_weights: int) -> int:
     """As many networks as the budget pays for. Small tables, which need more, also afford more."""
-    work = max(n_epochs, 1) * (n_rows + 2 * n_weights) * n_weights**2
+    work = EPOCHS["bayesian"] * (n_rows + 2 * n_weights) * n_weights**2
     return min(max(int(BUDGET / work), FEWEST_NETWORKS), MOST_NETWORKS)
