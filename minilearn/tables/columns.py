@@ -24,7 +24,7 @@ _LABEL_NAME = re.compile(
     r"(id|no|nr|number)?\W*|(.*[\W_])?(id|code|label|name|remarks?|notes?|comments?|ref|source)",
     re.IGNORECASE,
 )
-_LABEL = re.compile(r"[^\W\d_]+[-_ ]?\d+\w*|\d+[-_]?[^\W\d_]\d*")  # M4, BH-2, 3a
+_LABEL = re.compile(r"[^\W\d_]+[-_ ]?\d\w*|\d+[-_]?[^\W\d_]\d*")  # M4, BH-2, 3a
 _MARKED_NUMBER = re.compile(r"[<>≤≥~≈(]?\s*[-+−]?\d[\d.,]*\s*([-)*#†]|±.*)?")  # <0.1, (1.5), 35±2
 _QUANTITY = re.compile(r"[-+−]?[\d.,]+\s*([^\d\s.,]\S*)")  # 28 days
 

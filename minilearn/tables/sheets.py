@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -24,8 +23,10 @@ MAX_CELLS = 30_000_000
 MAX_COLUMNS = 5_000
 MAX_ROWS = 5_000_000
 BLOCK_ROWS = 500
+SHARED_CELLS = 100_000
 
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "gb18030"]
+# A table has too few letters to tell more code pages apart: kg/m³ would pass for Cyrillic.
+ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OverflowError)
 _ATTRIBUTE = re.compile(r"""\s*@attribute\s+(?:'([^']*)'|"([^"]*)"|([^\s{]+))""", re.IGNORECASE)
@@ -53,7 +54,7 @@ def read_sheet(path: Path, sheet: str | int | None) -> Sheet:
     decoded = from_bytes(content, cp_isolation=ENCODINGS, threshold=1.0).best()
     text = "\0" if decoded is None else str(decoded).lstrip("\ufeff").rstrip("\x1a")
     if "\0" in text:
-        raise ValueError("The file is neither text nor a workbook. Save it as CSV UTF-8 or xlsx.")
+        raise ValueError("Its format or encoding is unknown. Save it as CSV UTF-8 or xlsx.")
     if re.search(r"^@relation\s", text[:100_000], re.IGNORECASE | re.MULTILINE):
         return Sheet(*_grid(_arff_rows(text)))
     return _read_delimited(text)
@@ -198,6 +199,7 @@ def _grid(rows: Iterable[list[Any]]) -> tuple[np.ndarray, np.ndarray]:
     """Rows of any lengths as one array, and those lengths."""
     rows, blocks, width = iter(rows), [], 1
     lengths: list[int] = []
+    seen: dict[Any, Any] = {}
     while block := list(islice(rows, BLOCK_ROWS)):
         lengths += map(len, block)
         width = max(width, *lengths[-len(block) :])
@@ -205,10 +207,11 @@ def _grid(rows: Iterable[list[Any]]) -> tuple[np.ndarray, np.ndarray]:
         _check_size(len(lengths), MAX_ROWS, "rows")
         _check_size(len(lengths) * width, MAX_CELLS, "cells")
         padded = [row if len(row) == width else row + [""] * (width - len(row)) for row in block]
-        codes, distinct = pd.factorize(
-            np.array(padded, dtype=object).ravel(), use_na_sentinel=False
-        )
-        blocks.append(distinct[codes].reshape(-1, width))  # equal cells now share their memory
+        flat = list(chain.from_iterable(padded))
+        shared = map(seen.setdefault, flat, flat)  # equal cells become one object, to save memory
+        blocks.append(np.fromiter(shared, object, len(flat)).reshape(-1, width))
+        if len(seen) > SHARED_CELLS:
+            seen.clear()
     cells = np.full((len(lengths), width), "", dtype=object, order="F")
     for start, part in zip(range(0, len(cells), BLOCK_ROWS), blocks, strict=True):
         cells[start : start + len(part), : part.shape[1]] = part

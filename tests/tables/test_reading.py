@@ -84,9 +84,17 @@ def test_every_form_gives_the_clean_table(save, form):
     assert_frame_equal(read_table(save(SAVED[form])), EXPECTED)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_encodings(save, encoding):
     assert_frame_equal(read_table(save(CLEAN.encode(encoding))), EXPECTED)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("header", ["density (kg/m³),fc", "T (°C),size µm", "Größe,Höhe", "Ø,é"])
+@pytest.mark.parametrize("n_rows", [2, 3000])
+def test_a_few_letters_among_many_digits_keep_their_meaning(save, encoding, header, n_rows):
+    table = read_table(save((header + "\n1.5,2" * n_rows).encode(encoding)))
+    assert list(table) == header.split(",")
 
 
 def test_notes_say_what_was_done(save):
@@ -153,7 +161,7 @@ def test_a_mark_in_doubt_is_asked_for(save):
         ("a,b\n(1.5),1\n2.5,2\n(3),3\n", r"Row 2 of column 'a' holds '\(1.5\)'"),
         ('a,b\n2.345,"1,2"\n2.125,3\n', "decimals or thousands"),
         ("a;b\n1,5;1\n2,5;2\n3.5;3\n", "Row 4 of column 'a' holds '3.5'"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\x81", "neither text nor a workbook"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\x81", "format or encoding is unknown"),
         (b"PK\x03\x04 cut short", "damaged"),
         ("@relation r\n@attribute a real\n@data\n{0 1}\n", "sparse ARFF"),
     ],
