@@ -42,10 +42,10 @@ class BoostedTreesRegressor(GreedyTrees):
 
     n_estimators: int = 500
     learning_rate: float = 0.04
-    subsample: float = 0.6
-    max_features: int | float | str | None = 0.5
+    subsample: float = 0.5
+    max_features: int | float | str | None = 0.8
     max_depth: int | None = 5
-    min_samples_leaf: int = 3
+    min_samples_leaf: int = 4
     n_jobs: int | None = None
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:

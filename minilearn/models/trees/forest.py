@@ -144,9 +144,10 @@ class TreeRegressor(GreedyTrees):
 
     def formula(self) -> "Formula":
         """The tree as nested conditions."""
-        from minilearn.formula import Formula, constant, variable
+        from minilearn.formula import Formula, check_size, constant, variable
 
         self.check_fitted()
+        check_size(5 * (len(self.tree_.left) // 2) + 1)  # a cut adds where, <=, x, threshold, leaf
         inputs = [variable(column) for column in range(self.n_features_in_)]
         values = {leaf: constant(self.tree_.value[leaf]) for leaf in self.tree_.leaves()}
         return Formula.of(self, tree_expression(self.tree_, inputs, values))

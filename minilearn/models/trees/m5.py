@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 CRITERIA = {"sdr": SDR, "weka": WEKA_SDR}
 MIN_SD_SHARE = 0.05  # a node whose sd is below this share of the root's stays a leaf
-MAX_TERMS = 1_000
+MAX_TERMS = 500
 CELLS_PER_BLOCK = 1_000_000
 
 
@@ -111,9 +111,14 @@ class M5(Regressor):
         return equation_text(self.target_name_, self.terms_.names, self.equations_[equation])
 
     def _check_equations(self, n_equations: int) -> None:
-        n_terms = len(self.terms_.names)
-        shapes = [np.shape(self.terms_.columns), np.shape(self.terms_.cuts)]
-        if shapes != [(n_terms,)] * 2 or np.shape(self.equations_) != (n_equations, 1 + n_terms):
+        terms, n_terms = self.terms_, len(self.terms_.names)
+        is_sound = (
+            np.shape(self.equations_) == (n_equations, 1 + n_terms)
+            and np.shape(terms.columns) == np.shape(terms.cuts) == (n_terms,)
+            and np.shape(terms.fills) == (self.n_features_in_,)
+            and set(terms.columns) == set(range(self.n_features_in_))
+        )
+        if not is_sound:
             raise ValueError("The model's equations are damaged.")
 
     def equation_labels(self) -> dict[int, str]:

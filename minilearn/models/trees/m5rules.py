@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 from operator import and_
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
@@ -82,6 +82,8 @@ class M5RulesRegressor(M5):
     Rule 2 (10 rows): otherwise
         y = 50 - 2 * x0
     """
+
+    max_rows: ClassVar[int] = 200_000  # time grows with the square of the rows
 
     def _fit_terms(self, terms: Array, y: Array) -> None:
         rules, equations = zip(*progress(self._rules(terms, y), "Rules"), strict=True)

@@ -35,7 +35,7 @@ class Category:
     def fit(cls, column: int, cells: Column, y: Array) -> Self:
         """Rank the levels in `cells`, a Series."""
         is_known = cells.notna().to_numpy()
-        levels, codes = np.unique([str(cell) for cell in cells[is_known]], return_inverse=True)
+        levels, codes = np.unique(list(map(_label, cells[is_known])), return_inverse=True)
         if len(levels) > MAX_LEVELS:
             raise ValueError(
                 f"X, column {cells.name!r} has {len(levels):,} different labels, and a category "
@@ -51,9 +51,14 @@ class Category:
         """The rank of each cell of a Series, and NaN for a gap."""
         rank_of = {level: rank for rank, level in enumerate(self.levels)}
         codes, labels = cells.factorize()  # a gap has the code −1
-        return np.array([rank_of.get(str(label), self.unseen) for label in labels] + [np.nan])[
+        return np.array([rank_of.get(_label(label), self.unseen) for label in labels] + [np.nan])[
             codes
         ]
+
+
+def _label(cell: object) -> str:
+    """A level's name. Level 2 is still "2" where a gap has turned its column into floats."""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def find_categories(X: Table, y: Array) -> list[Category]:

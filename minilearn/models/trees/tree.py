@@ -117,21 +117,29 @@ class Tree:
 
     def check(self, n_columns: int) -> None:
         """Raise ValueError unless every way down stays inside the arrays and ends at a leaf."""
-        indices, numbers = (self.feature, self.left, self.roots), (self.threshold, self.value)
-        is_sound = (
-            all(_is_vector(array, np.uint32) for array in indices)
-            and all(_is_vector(array, np.float64) for array in numbers)
-            and len(self.feature) == len(self.threshold) == len(self.left) == len(self.value)
-            and self.roots[0] == 0
-            and self.roots.max() < len(self.left)
-            and self.feature.max() < n_columns
-            and np.isfinite(self.value).all()
-        )
-        if is_sound:
-            leads_on = (np.arange(len(self.left)) < self.left) & (self.left < len(self.left) - 1)
-            is_sound = np.where(self.is_leaf, self.threshold == np.inf, leads_on).all()
-        if not is_sound or np.bincount(self.left[leads_on], minlength=1).max() > 1:
+        if not (self._has_sound_arrays(n_columns) and self._has_sound_links()):
             raise ValueError("The model's tree is damaged.")
+
+    def _has_sound_arrays(self, n_columns: int) -> bool:
+        return (
+            all(_is_vector(array, np.uint32) for array in (self.feature, self.left, self.roots))
+            and all(_is_vector(array, np.float64) for array in (self.threshold, self.value))
+            and len(self.feature) == len(self.threshold) == len(self.left) == len(self.value)
+            and self.feature.max() < n_columns
+            and bool(np.isfinite(self.value).all())
+        )
+
+    def _has_sound_links(self) -> bool:
+        """Every node is a root or the child of one earlier node, and no row can leave a leaf."""
+        is_leaf = self.is_leaf
+        children = self.left[~is_leaf]
+        reached = np.sort(np.concatenate([self.roots, children, children + 1]))
+        return bool(
+            self.roots[0] == 0
+            and np.array_equal(reached, np.arange(len(self.left)))
+            and (children > np.flatnonzero(~is_leaf)).all()
+            and (self.threshold[is_leaf] == np.inf).all()
+        )
 
 
 def node_arrays(n_nodes: int) -> tuple[np.ndarray, ...]:
@@ -140,8 +148,9 @@ def node_arrays(n_nodes: int) -> tuple[np.ndarray, ...]:
 
 
 def _is_vector(array: object, dtype: type) -> bool:
-    is_array = isinstance(array, np.ndarray)
-    return is_array and array.dtype == dtype and array.ndim == 1 and array.size > 0
+    if not isinstance(array, np.ndarray):
+        return False
+    return array.dtype == dtype and array.ndim == 1 and array.size > 0
 
 
 @compiled
