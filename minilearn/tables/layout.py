@@ -63,7 +63,7 @@ def _kind(cell: object) -> int:
 
 
 def _kinds(cells: np.ndarray) -> np.ndarray:
-    return np.vectorize(_kind, otypes=[int])(cells)
+    return np.array([_kind(cell) for cell in cells.flat]).reshape(cells.shape)
 
 
 def _number_columns(kinds: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from minilearn.core.types import Array
 
 GAPS = {"", "-", "--", "---", "–", "—", "−", "?", ".", "na", "n/a", "n.a.", "n.a", "#n/a", "nan"}
 GAPS |= {"<na>", "null", "n.d.", "n/d", "missing", "\\n"}
-BLANK = " \t\r\n\u00a0\u2009\u202f\u200b\ufeff"
+BLANK = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\u200b\ufeff"  # all unseen spaces
 
 _SIGNS = str.maketrans("−–\u00a0\u2009\u202f’．，－％", "--   '.,-%")
 

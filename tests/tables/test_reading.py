@@ -44,6 +44,7 @@ SAVED = {
     "two header rows": "stone,Mix,,Result\n" + HEADER.removeprefix("stone") + ROWS,
     "footer": CLEAN + "\nTested wet, at 20 °C\nSource: our lab\n",
     "code fence": f"```csv\n{CLEAN}```\n",
+    "wide spaces": CLEAN + "\u3000,\u3000\n",
     "no units": HEADER + ",-,-,-\n" + ROWS,
     "full-width digits": CLEAN.replace("45.25", "４５．２５"),
     "totals": CLEAN + "Mean,1076.7,0.5,48.4\n",
