@@ -77,13 +77,13 @@ def sort_columns(X: Array) -> SortedTable:
     return SortedTable(columns, order, ranks)
 
 
-def grow(table: SortedTable, y: Array, weights: IntArray, growth: Growth, seed: int = 0) -> Grown:
-    """One tree for each row of `weights`, which is trees × rows."""
+def grow(table: SortedTable, y: Array, weights: np.ndarray, growth: Growth, seed: int = 0) -> Grown:
+    """One tree for each row of `weights`, which counts or marks the rows drawn for it."""
     weights = np.asarray(weights, np.uint8)  # small, so that it stays in the cache
     (n_trees, n_rows), n_columns = weights.shape, len(table.columns)
     lists = np.empty((2, n_columns, n_rows + 1), np.uint32)
     nodes = node_arrays(n_trees * growth.max_nodes(n_rows))
-    spans, pending = np.empty((len(nodes[0]), 3), np.uint32), np.empty(n_rows + 1, np.int64)
+    spans, pending = np.empty((len(nodes[0]), 3), np.int32), np.empty(n_rows + 1, np.int64)
     gains, deck = np.zeros((n_trees, n_columns)), np.arange(n_columns, dtype=np.uint32)
     work = (lists, spans, pending, gains, deck, np.empty(n_rows, np.uint8))
     tree, n_nodes, n_pending, *rest = -1, 0, 0, 1 + seed % (MODULUS - 1), 0.0
@@ -117,7 +117,7 @@ def _grow(
 
         n_pending -= 1
         at = pending[n_pending]
-        start, stop, depth = np.int64(spans[at, 0]), np.int64(spans[at, 1]), np.int64(spans[at, 2])
+        start, stop, depth = spans[at, 0], spans[at, 1], spans[at, 2]
         node = _summarise(y, weight, lists, depth % 2, start, stop)
         feature[at], threshold[at], left[at], value[at] = 0, np.inf, at, node.mean  # a leaf so far
         if depth == 0:
@@ -200,7 +200,7 @@ def _divide(
         to_left, to_right = node.start, middle
         for i in range(node.start, node.stop):
             row = lists[node.side, column, np.uint64(i)]
-            is_left = np.int64(goes_left[row])
+            is_left = int(goes_left[row] > 0)
             lists[1 - node.side, column, np.uint64(to_left if is_left else to_right)] = row
             to_left += is_left
             to_right += 1 - is_left

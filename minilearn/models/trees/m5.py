@@ -66,7 +66,7 @@ class M5(Regressor):
                 f"{type(self).__name__} takes at most {MAX_TERMS:,} inputs and category levels, "
                 f"but got {len(self.terms_.names):,}."
             )
-        self._fit_terms(self.terms_.apply(X), y)
+        self.equations_ = self._fit_equations(self.terms_.apply(X), y)
 
     def _build(self, table: SortedTable, y: Array, is_used: BoolArray) -> ModelTree:
         growth = Growth(
@@ -125,7 +125,7 @@ class M5(Regressor):
         """The label of each row of `equations_` that predicts."""
         raise NotImplementedError
 
-    def _fit_terms(self, terms: Array, y: Array) -> None:
+    def _fit_equations(self, terms: Array, y: Array) -> Array:
         raise NotImplementedError
 
     def _equation_of(self, terms: Array) -> IntArray:
@@ -167,9 +167,10 @@ class M5PRegressor(M5):
     LM 2: y = 21.7368 - 0.265414 * x0
     """
 
-    def _fit_terms(self, terms: Array, y: Array) -> None:
+    def _fit_equations(self, terms: Array, y: Array) -> Array:
         built = self._build(sort_columns(terms), y, np.ones(len(y), bool))
-        self.tree_, self.n_rows_, self.equations_ = built.tree, built.n_rows, built.equations
+        self.tree_, self.n_rows_ = built.tree, built.n_rows
+        return built.equations
 
     def _equation_of(self, terms: Array) -> IntArray:
         return self.tree_.leaf_of(terms)

@@ -53,7 +53,7 @@ class Rule:
 
     def text(self, names: list[str]) -> str:
         """For example "if age <= 21 and cement > 350", or "otherwise" for the last rule."""
-        tests = [condition_text(names[term], *test) for term, *test in self.conditions()]
+        tests = [condition_text(names[term], at, side) for term, at, side in self.conditions()]
         return f"if {' and '.join(tests)}" if tests else "otherwise"
 
 
@@ -85,9 +85,10 @@ class M5RulesRegressor(M5):
 
     max_rows: ClassVar[int] = 200_000  # time grows with the square of the rows
 
-    def _fit_terms(self, terms: Array, y: Array) -> None:
+    def _fit_equations(self, terms: Array, y: Array) -> Array:
         rules, equations = zip(*progress(self._rules(terms, y), "Rules"), strict=True)
-        self.rules_, self.equations_ = list(rules), np.array(equations)
+        self.rules_ = list(rules)
+        return np.array(equations)
 
     def _rules(self, terms: Array, y: Array) -> Iterator[tuple[Rule, Array]]:
         table, remains = sort_columns(terms), np.ones(len(y), bool)

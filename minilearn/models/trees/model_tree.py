@@ -103,7 +103,8 @@ def _prune(
 def _smooth_leaves(tree: Tree, n_rows: IntArray, equations: Array) -> None:
     """All leaves climb to the root together, each blending in the equations on its way."""
     parent = tree.parent
-    leaves = at = np.flatnonzero(tree.is_leaf)
+    leaves = np.flatnonzero(tree.is_leaf)
+    at: IntArray = leaves
     while (is_climbing := at > 0).any():
         leaves, at = leaves[is_climbing], at[is_climbing]
         equations[leaves] = smooth(equations[leaves], n_rows[at, None], equations[parent[at]])
