@@ -1,8 +1,9 @@
 """Grading one exercise file, one student's folder, or a folder of students."""
 
 import textwrap
+from collections.abc import Iterable
 from functools import cache
-from itertools import count, groupby
+from itertools import count
 from pathlib import Path
 from statistics import fmean
 
@@ -94,28 +95,34 @@ def _blank_lines(source: Path) -> list[bytes]:
     return blank_text(source).encode().splitlines()
 
 
+def _by_source(tasks: list[Task], marks: list[Mark]) -> dict[Path, dict[str, Mark]]:
+    grouped: dict[Path, dict[str, Mark]] = {}
+    for task, mark in zip(tasks, marks, strict=True):
+        grouped.setdefault(task.source, {})[task.name] = mark
+    return grouped
+
+
 def _feedback(tasks: list[Task], marks: list[Mark]) -> str:
     """A line for each task with its hints below, or one line for a file that holds no work."""
     lines = []
-    for source, group in groupby(zip(tasks, marks, strict=True), lambda pair: pair[0].source):
-        pairs = list(group)
-        hints = [mark.hints for _, mark in pairs]
+    for source, own in _by_source(tasks, marks).items():
+        hints = [mark.hints for mark in own.values()]
         if hints[0] in ([NOT_STARTED], [NO_FILE]) and hints.count(hints[0]) == len(hints):
             lines.append(f"{source.name}: {hints[0][0]}")
             continue
         lines.append(source.name)
-        for task, mark in pairs:
-            lines.append(f"  {mark.score:4.0%}  {task.name}")
+        for name, mark in own.items():
+            lines.append(f"  {mark.score:4.0%}  {name}")
             lines += [
                 textwrap.fill(hint, 88, initial_indent=" " * 8 + "- ", subsequent_indent=" " * 10)
                 for hint in mark.hints
             ]
     total = sum(mark.score for mark in marks)
-    return "\n".join([*lines, f"Total: {total:.1f} of {len(marks)} ({total / len(marks):.0%})"])
+    return "\n".join([*lines, f"Total: {total:.1f} of {len(marks)} ({_percent(marks):.0f}%)"])
 
 
-def _percent(marks: list[Mark]) -> float:
-    return 100 * fmean(mark.score for mark in marks)
+def _percent(marks: Iterable[Mark]) -> float:
+    return round(100 * fmean(mark.score for mark in marks), 1)
 
 
 def _class_summary(marks: dict[str, list[Mark]]) -> str:
@@ -139,17 +146,23 @@ def _write_marks(tasks: list[Task], marks: dict[str, list[Mark]], out: Path) -> 
 
     from minilearn.tables import write_table
 
-    labels = [f"{task.source.name[:4]} {task.name}" for task in tasks]
-    rows = []
-    for student, own in marks.items():
-        labelled = dict(zip(labels, own, strict=True))
-        hints = [
-            f"{label}: {hint}"
-            for label, mark in labelled.items()
-            for hint in mark.hints
-            if hint not in (NOT_STARTED, NO_FILE)
-        ]
-        scores = {label: round(mark.score, 3) for label, mark in labelled.items()}
-        percent = round(_percent(own), 1)
-        rows.append({"student": student, "percent": percent, **scores, "hints": " | ".join(hints)})
+    rows = [{"student": student, **_marks_row(tasks, own)} for student, own in marks.items()]
     write_table(pd.DataFrame(rows), out)
+
+
+def _marks_row(tasks: list[Task], marks: list[Mark]) -> dict[str, float | str]:
+    """Percentages for the course, each lesson and each task, and then the hints."""
+    row: dict[str, float | str] = {"percent": _percent(marks)}
+    by_task: dict[str, Mark] = {}
+    for source, own in _by_source(tasks, marks).items():
+        lesson = source.stem.partition("_")[0]
+        row[lesson] = _percent(own.values())
+        by_task |= {f"{lesson} {name}": mark for name, mark in own.items()}
+    row |= {label: _percent([mark]) for label, mark in by_task.items()}
+    row["hints"] = " | ".join(
+        f"{label}: {hint}"
+        for label, mark in by_task.items()
+        for hint in mark.hints
+        if hint not in (NOT_STARTED, NO_FILE)
+    )
+    return row

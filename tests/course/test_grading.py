@@ -169,7 +169,8 @@ def test_a_class_goes_into_one_csv(tmp_path):
     assert {student: float(row["percent"]) for student, row in rows.items()} == {
         student: round(100 * right / n_tasks, 1) for student, right in tasks_right.items()
     }
-    assert float(rows["étudiant"]["ex03 collapse"]) == 0
+    columns = ["ex01", "ex03", "ex03 collapse", "ex03 elm_predict"]
+    assert [float(rows["étudiant"][column]) for column in columns] == [0, 75, 0, 100]
     assert "ex03 collapse: Got None" in rows["étudiant"]["hints"]
 
 
