@@ -18,6 +18,7 @@ from minilearn.models.trees.splitting import (
     Node,
     best_cut_by_sdr,
     best_cut_by_squared_error,
+    deal,
     midpoint,
 )
 from minilearn.models.trees.tree import Tree, node_arrays
@@ -124,6 +125,9 @@ def _grow(
             min_variance = growth.min_variance_share * node.squares / node.weight
         if not _may_cut(stop - start, depth, growth) or node.squares <= min_variance * node.weight:
             continue
+        if stop - start == 2:
+            n_nodes, seed = _cut_pair(columns, y, node, at, n_nodes, tree, seed, nodes, work)
+            continue
 
         cells += (stop - start) * len(columns)
         if growth.criterion == SQUARED_ERROR:
@@ -139,13 +143,38 @@ def _grow(
         threshold[at] = midpoint(columns[column, below], columns[column, above])
         feature[at], left[at] = column, n_nodes
         gains[tree, column] += score
-        is_last = not _may_cut(max(middle - start, stop - middle), depth + 1, growth)
+        larger = max(middle - start, stop - middle)
+        is_last = larger == 2 or not _may_cut(larger, depth + 1, growth)
         _divide(lists, node, column, middle, is_last, goes_left)
         _set_span(spans, n_nodes, (start, middle, depth + 1))
         _set_span(spans, n_nodes + 1, (middle, stop, depth + 1))
         pending[n_pending], pending[n_pending + 1] = n_nodes + 1, n_nodes
         n_nodes, n_pending = n_nodes + 2, n_pending + 2
     return tree, n_nodes, n_pending, seed, min_variance
+
+
+@compiled
+def _cut_pair(
+    columns: Array, y: Array, node: Node, at: int, n_nodes: int, tree: int, seed: int,
+    nodes: tuple, work: tuple,
+) -> tuple[int, int]:  # fmt: skip
+    """A third of a full tree's cuts part just two rows. Any column in which they differ will do."""
+    feature, threshold, left, value = nodes
+    lists, spans, _, gains, deck, _ = work
+    a, b = lists[node.side, 0, node.start], lists[node.side, 0, node.start + 1]
+    for n_dealt in range(len(deck)):
+        column, seed = deal(deck, n_dealt, seed)
+        x_a, x_b = columns[column, a], columns[column, b]
+        if x_a != x_b:
+            feature[at], left[at] = column, n_nodes
+            threshold[at] = midpoint(min(x_a, x_b), max(x_a, x_b))
+            gains[tree, column] += node.squares
+            for row, side in ((a, x_a > x_b), (b, x_b > x_a)):
+                leaf, place = n_nodes + side, node.start + side
+                feature[leaf], threshold[leaf], left[leaf], value[leaf] = 0, np.inf, leaf, y[row]
+                _set_span(spans, leaf, (place, place + 1, spans[at, 2] + 1))
+            return n_nodes + 2, seed
+    return n_nodes, seed
 
 
 @compiled
@@ -192,7 +221,7 @@ def _divide(
 ) -> None:
     """Copy the node's spans to the other side, the left child's rows first, both still in order.
 
-    After the last cut only one list is needed, for the leaves' means.
+    If neither child will be searched for a cut (`is_last`), one list is enough.
     """
     for i in range(node.start, node.stop):
         goes_left[lists[node.side, cut_column, np.uint64(i)]] = i < middle

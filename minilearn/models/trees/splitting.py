@@ -29,6 +29,15 @@ class Node(NamedTuple):
 
 
 @compiled
+def deal(deck: IntArray, n_dealt: int, seed: int) -> tuple[int, int]:
+    """A column not yet dealt from the `deck`, and the next seed: a step of Fisher and Yates."""
+    seed = seed * MULTIPLIER % MODULUS
+    card = n_dealt + (seed * (len(deck) - n_dealt) >> 31)
+    deck[n_dealt], deck[card] = deck[card], deck[n_dealt]
+    return deck[n_dealt], seed
+
+
+@compiled
 def best_cut_by_squared_error(
     ranks: IntArray, y: Array, weight: IntArray, lists: IntArray, node: Node,
     min_leaf: int, max_features: int, deck: IntArray, seed: int,
@@ -38,13 +47,10 @@ def best_cut_by_squared_error(
     The squared error falls by W·S² / (W_L·W_R), where S = Σw·(y − ȳ) over the left side. The
     next seed is returned too. Unsigned indices spare Numba's test for negative ones.
     """
-    wanted = 1 if node.stop - node.start == 2 else max_features  # any cut of two rows is perfect
     best, best_column, middle, n_dealt = -1.0, 0, 0, 0
-    while n_dealt < len(deck) and (n_dealt < wanted or best <= 0):
-        seed = seed * MULTIPLIER % MODULUS
-        card = n_dealt + (seed * (len(deck) - n_dealt) >> 31)  # one step of Fisher and Yates
-        deck[n_dealt], deck[card] = deck[card], deck[n_dealt]
-        column, best_before = deck[n_dealt], best
+    while n_dealt < len(deck) and (n_dealt < max_features or best <= 0):
+        column, seed = deal(deck, n_dealt, seed)
+        best_before = best
         sum_left = weight_left = 0.0
         for i in range(node.start + 1, node.stop - min_leaf + 1):
             row = lists[node.side, column, np.uint64(i - 1)]

@@ -162,14 +162,15 @@ def _descend(
         rows, at = X[first : first + LANES], nodes[first : first + LANES]
         for lane in range(len(at)):
             at[lane] = root
-        moved = True
-        while moved:
-            moved = False
+        is_under_way = True
+        while is_under_way:
+            is_under_way = False
             for lane in range(len(at)):
                 node = at[lane]
-                child = left[node] + (rows[lane, feature[node]] > threshold[node])
-                at[lane] = child
-                moved |= child != node
+                for _ in range(2):  # two steps for each test of whether all have arrived
+                    node = np.uint32(left[node] + (rows[lane, feature[node]] > threshold[node]))
+                at[lane] = node
+                is_under_way |= left[node] != node
 
 
 @compiled
