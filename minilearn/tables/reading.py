@@ -73,7 +73,7 @@ class Cells:
     def _describe(self, table: pd.DataFrame) -> list[str]:
         numeric = list(table.select_dtypes("number").columns)
         percent = [name for name in numeric if "%" in "".join(self._columns[name].texts)]
-        found = {
+        found: dict[str, list] = {
             "Decimal commas were read in": [n for n in numeric if self._marks[n] == {","}],
             "Cells such as 10% were read as 10 in": percent,
             "A unit typed after the numbers was left off in": [
