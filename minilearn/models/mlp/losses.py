@@ -1,5 +1,6 @@
 """What training minimises: the squared error, alone or with a self-tuning penalty on weights."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -17,6 +18,9 @@ from minilearn.models.mlp.network import (
 )
 from minilearn.optimize.marquardt import NormalEquations, add_to_diagonal
 
+Pass = tuple[list[Array], Array]  # a forward pass: the signals of every layer, and the errors
+
+RECOUNT_EVERY = 4  # γ drifts slowly, and counting it costs as much as two trial steps
 BLOCK_ROWS = 1024  # the Jacobian exists for this many rows at a time
 TINY = 1e-12  # keeps α and β finite and positive when a sum of squares vanishes
 
@@ -30,6 +34,7 @@ class SquaredError:
             (with_ones(X[start : start + BLOCK_ROWS].T), y[start : start + BLOCK_ROWS])
             for start in range(0, len(y), BLOCK_ROWS)
         ]
+        self._latest: tuple[bytes, Pass] | None = None
 
     def __call__(self, weights: Array) -> float:
         return sum(float(e @ e) for _, e in self._passes(weights))
@@ -54,12 +59,19 @@ class SquaredError:
                 parts[layer] += (delta * e) @ signals[layer].T
         return loss, gradient
 
-    def _passes(self, weights: Array) -> Iterator[tuple[list[Array], Array]]:
-        """Each block's signals and errors."""
+    def _passes(self, weights: Array) -> Iterator[Pass]:
+        """Each block's pass. A lone block's is kept, since an accepted trial is asked for again."""
+        key = weights.tobytes()
+        if self._latest and self._latest[0] == key:
+            yield self._latest[1]
+            return
         for inputs, target in self._blocks:
             check_interrupt()
             signals = propagate(self.architecture, weights, inputs)
-            yield signals, signals[-1][0] - target
+            done = signals, signals[-1][0] - target
+            if len(self._blocks) == 1:
+                self._latest = key, done
+            yield done
 
     def _share(self, weights: Array, signals: list[Array], e: Array) -> NormalEquations:
         Jt = transposed_jacobian(self.architecture, weights, signals)
@@ -76,7 +88,9 @@ class BayesianLoss:
 
     def __init__(self, error: SquaredError) -> None:
         self.error = error
-        self.alpha = self.beta = self.gamma = self.data_error = np.nan  # until the first point
+        self.gamma: float = error.architecture.n_weights
+        self.alpha = self.beta = self.data_error = np.nan  # until the first point
+        self._epochs = itertools.count()
 
     def __call__(self, weights: Array) -> float:
         return self.beta * self.error(weights) + self.alpha * float(weights @ weights)
@@ -85,9 +99,7 @@ class BayesianLoss:
         """Estimate α and β anew, then give F, β·Jᵀe + α·w and β·JᵀJ + α·I."""
         self.data_error, gradient, curvature = self.error.normal_equations(weights)
         weight_error = float(weights @ weights)
-        if np.isnan(self.gamma):
-            self.gamma = len(weights)
-        else:
+        if next(self._epochs) % RECOUNT_EVERY == 1:
             with suppress(np.linalg.LinAlgError):  # the fit is exact, so keep the last γ
                 self.gamma = effective_weights(curvature, self.alpha / self.beta)
         left = self.error.n_rows - self.gamma

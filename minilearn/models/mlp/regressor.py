@@ -146,6 +146,11 @@ class MLPRegressor(Regressor):
                 total[rows] += forward(self.architecture_, weights, scaled)
         return self.target_scaling_.undo(total / len(self.weights_))
 
+    def check_state(self) -> None:
+        """Raise ValueError if the weights do not suit the architecture."""
+        if self.weights_.shape[1:] != (self.architecture_.n_weights,) or not self.weights_.size:
+            raise ValueError("The weights do not match the shape of the network.")
+
     def formula(self) -> Formula:
         """The networks written out, from raw inputs to the target's own units."""
         self.check_fitted()

@@ -7,7 +7,7 @@ import numpy as np
 
 from minilearn.core.types import Array
 from minilearn.models.mlp.losses import BayesianLoss, SquaredError
-from minilearn.optimize.marquardt import Damping, NormalEquations, descend
+from minilearn.optimize.marquardt import Damping, NielsenDamping, NormalEquations, descend
 
 DIVERGED = 1e6  # gradient descent is given up once its error has grown this many times
 
@@ -87,12 +87,16 @@ def train_lm(error: SquaredError, weights: Array, monitor: Monitor) -> str:
 
 
 def train_bayesian(loss: BayesianLoss, weights: Array, monitor: Monitor) -> str:
-    """Levenberg-Marquardt on the penalised error, as MATLAB's trainbr. Returns why it stopped."""
+    """Levenberg-Marquardt on the penalised error, as MATLAB's trainbr. Returns why it stopped.
+
+    μ follows Nielsen's rule, since steps of ten waste about one trial in every epoch.
+    """
 
     def reason_to_stop(weights: Array, bowl: NormalEquations) -> str | None:
         return monitor.reason_to_stop(weights, loss.data_error / loss.error.n_rows, bowl.gradient)
 
-    return descend(loss, loss.normal_equations, weights, Damping(5e-3), reason_to_stop).reason
+    damping = NielsenDamping(5e-3)
+    return descend(loss, loss.normal_equations, weights, damping, reason_to_stop).reason
 
 
 def train_momentum(
