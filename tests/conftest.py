@@ -47,3 +47,23 @@ def mixes():
     gain = table["age"] / (4 + 0.85 * table["age"])
     strength = 20 * gain * table["cement"] / table["water"] + 5 * (table["stone"] == "basalt")
     return table.assign(strength_mpa=strength + rng.normal(0, 1, 200))
+
+
+@pytest.fixture(scope="session")
+def quick_model():
+    """Makes any model by its short name, with a small budget."""
+    from minilearn.evaluate.catalogue import CATALOGUE
+
+    def make(name):
+        small = {
+            "kelm-gwo": {"n_wolves": 4, "n_iterations": 3},
+            "forest": {"n_estimators": 12},
+            "boosting": {"n_estimators": 40, "learning_rate": 0.2},
+            "mlp": {"hidden_layers": (4,), "n_networks": 2, "max_epochs": 25},
+            "gep": {"generations": 40},
+        }
+        if name == "stack":
+            small[name] = {"members": [make(member) for member in ("kelm-gwo", "mlp", "boosting")]}
+        return CATALOGUE[name].model(**small.get(name, {}))
+
+    return make

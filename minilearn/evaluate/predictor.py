@@ -60,7 +60,7 @@ class Predictor:
         return self.encoding.names
 
     @property
-    def target_name(self) -> str:
+    def target_name_(self) -> str:
         """The column that it predicts."""
         return list(self.tested)[-1]
 
@@ -116,7 +116,7 @@ class Predictor:
         self.nearest_rows(row)
 
     def __repr__(self) -> str:
-        return f"<Predictor of {self.target_name!r} by {self.name}, from {self.feature_names_in_}>"
+        return f"<Predictor of {self.target_name_!r} by {self.name}, from {self.feature_names_in_}>"
 
     def _inputs(self, new_rows: Table) -> pd.DataFrame:
         """The input columns of `new_rows`, cleaned as those of the training table were."""

@@ -81,7 +81,7 @@ class Results:
         name, row, by_fold = self.best.name, self.scores.iloc[0], self.fold_rmse.iloc[0]
         sentences = [
             f"The lowest error came from {name} ({entry_of(self.best.model).title}). On specimens "
-            f"that it had not seen, it missed {self.best.target_name} by {self.amount(row['mae'])} "
+            f"that it had not seen, it missed {self.best.target_name_} by {self.amount(row['mae'])} "
             f"on average. Its RMSE was {self.amount(row['rmse'])} (from {rounded(by_fold.min())} "
             f"to {rounded(by_fold.max())} across the folds), with R² {row['r2']:.3f}.",
             self._how_clear(),
@@ -100,13 +100,14 @@ class Results:
 
     def amount(self, value: float) -> str:
         """A value with the target's unit, where its name shows one."""
-        return f"{rounded(value)} {unit_of(self.best.target_name)}".strip()
+        return f"{rounded(value)} {unit_of(self.best.target_name_)}".strip()
 
     def _how_clear(self) -> str:
         if "mean" in (self.best.name, *self.close_rivals):
             return "There is no clear winner: no model clearly beats guessing the mean."
         if self.close_rivals:
-            return f"There is no clear winner: its lead over {listed(self.close_rivals)} could be luck."
+            rivals = listed(self.close_rivals)
+            return f"There is no clear winner: its lead over {rivals} is slight or could be luck."
         return "The win is clear: its lead over every other model is more than two standard errors."
 
     def __repr__(self) -> str:

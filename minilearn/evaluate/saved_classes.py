@@ -8,6 +8,8 @@ from minilearn.evaluate.predictor import Predictor
 from minilearn.evaluate.range_check import RangeCheck
 from minilearn.models.elm.kernels import Kernel
 from minilearn.models.elm.units import TargetLog, Units
+from minilearn.models.gep.front import Postfix
+from minilearn.models.gep.variation import Rates
 from minilearn.models.mlp.network import Architecture
 from minilearn.models.mlp.training import History
 from minilearn.models.trees.m5rules import Rule
@@ -19,7 +21,7 @@ SAVED_CLASSES: dict[str, type] = {
     for kind in (
         *(entry.model for entry in CATALOGUE.values()),
         *(Scaling, Unskewing, Kernel, TargetLog, Units, Architecture, History),
-        *(Tree, Rule, Category, Terms),
+        *(Tree, Rule, Category, Terms, Postfix, Rates),
         *(Predictor, Encoding, NumberInput, CategoryInput, Calibration, RangeCheck),
     )
 }

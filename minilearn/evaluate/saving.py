@@ -7,12 +7,14 @@ docs/saving.md describes the format.
 
 import json
 import math
+import warnings
 import zipfile
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from minilearn import __version__
 from minilearn.core.estimator import Regressor
@@ -138,8 +140,11 @@ def _is_fitted_name(name: str) -> bool:
 
 def _tried_out(loaded: Any) -> Regressor | Predictor:
     """Predict once, so that parts that do not fit together fail now and not later."""
-    if isinstance(loaded, Predictor):
-        loaded.try_out()
-    elif loaded.predict(np.nan_to_num(loaded.input_ranges_)).shape != (2,):
-        raise ValueError("its parts do not fit together")
+    with warnings.catch_warnings(action="ignore"):  # these rows are made up
+        if isinstance(loaded, Predictor):
+            loaded.try_out()
+        else:
+            corners = pd.DataFrame(np.nan_to_num(loaded.input_ranges_), columns=loaded.input_names)
+            if loaded.predict(corners).shape != (2,):
+                raise ValueError("its parts do not fit together")
     return loaded

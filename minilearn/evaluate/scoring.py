@@ -22,6 +22,7 @@ SCORES: dict[str, Callable[[Array, Array], float]] = {
     "u2": metrics.u2,
 }
 CLEAR_LEAD = 2.0  # in standard errors
+SMALLEST_LEAD = 0.02  # of the squared error, which is 1% of the RMSE
 
 
 def fold_rmse(observed: Array, predictions: Mapping[str, Array], folds: IntArray) -> pd.DataFrame:
@@ -46,11 +47,15 @@ def clearly_beats(
     """Whether the leader's squared error is lower by two standard errors of the paired gain.
 
     The error is taken between groups and between folds, and the larger counts: the first sees
-    which specimens were tested, and the second also which were trained on.
+    which specimens were tested, and the second also which were trained on. The rival's misses
+    count as no worse than the leader's worst: that can only help the rival, and it keeps one wild
+    prediction from swelling the standard error until no lead is clear.
     """
-    gains = (observed - rival) ** 2 - (observed - leader) ** 2
+    misses = (observed - leader) ** 2
+    gains = np.minimum((observed - rival) ** 2, misses.max()) - misses
     standard_error = max(_standard_error(gains, groups), _standard_error(gains, folds))
-    return bool(gains.mean() > max(CLEAR_LEAD * standard_error, 1e-20 * observed.var()))
+    negligible = max(SMALLEST_LEAD * misses.mean(), 1e-20 * observed.var())
+    return bool(gains.mean() > max(CLEAR_LEAD * standard_error, negligible))
 
 
 def _standard_error(values: Array, clusters: IntArray) -> float:

@@ -143,5 +143,5 @@ def _rows_along(held: Array, column: int, grid: Array) -> Array:
 
 def _curve(probe: Probe, column: int, grid: Array, predictions: Array) -> pd.Series:
     index = pd.Index(probe.decode(column, grid), name=probe.names[column])
-    target = getattr(probe.model, "target_name_", getattr(probe.model, "target_name", None))
+    target = getattr(probe.model, "target_name_", None)
     return pd.Series(predictions, index, name=target)

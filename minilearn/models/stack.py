@@ -57,7 +57,7 @@ class StackedRegressor(Regressor):
     """A blend of this library's models, and usually the most accurate choice.
 
     Settings:
-        members: the models to blend. None means KELM-GWO, neural networks and boosted trees.
+        members: the models to blend. None means neural networks, KELM-GWO and boosted trees.
         random_state: seeds the folds and the default members.
         n_jobs: the number of members fitted at once.
 
@@ -92,8 +92,11 @@ class StackedRegressor(Regressor):
 
     def _members(self, seed: int) -> Sequence[Regressor]:
         if self.members is None:
-            kinds = KELMGWORegressor, MLPRegressor, BoostedTreesRegressor
-            return [kind(random_state=seed) for kind in kinds]
+            return [
+                MLPRegressor(random_state=seed, n_jobs=self.n_jobs),
+                KELMGWORegressor(random_state=seed),
+                BoostedTreesRegressor(random_state=seed, n_jobs=self.n_jobs),
+            ]
         is_list = isinstance(self.members, Sequence) and len(self.members) > 0
         if not (is_list and all(isinstance(member, Regressor) for member in self.members)):
             raise ValueError(

@@ -28,7 +28,7 @@ def write_report(results: Results, folder: FilePath) -> Path:
     with output_folder(folder) as draft:
         data = results.data
         subtitle = f"{len(data.target):,} rows, {len(results.models)} models. {data.source}"
-        title = f"Predicting {axis_label(results.best.target_name)}"
+        title = f"Predicting {axis_label(results.best.target_name_)}"
         page = Page(draft, f"{title}: simulated data" if data.is_simulated else title, subtitle)
         page.section("The answer")
         page.text(*results.verdict)
@@ -69,7 +69,7 @@ def _scores(page: Page, results: Results) -> None:
     titles = {key: title for key, (title, _) in methods.METRICS.items()}
     shown = results.scores.filter(titles).rename(columns=titles)
     page.table("scores", shown, "Scores on held-out rows, the lowest RMSE first.")
-    target, observed, held_out = results.best.target_name, results.data.target, results.held_out
+    target, observed, held_out = results.best.target_name_, results.data.target, results.held_out
     caption = "Held-out RMSE, with its value on each fold."
     overall = results.scores["rmse"].dropna()
     page.plot("scores", caption, plots.plot_scores, results.fold_rmse.T, overall, target=target)
@@ -97,8 +97,8 @@ def _intervals(page: Page, results: Results) -> None:
         page.text(f"There are too few independent groups of rows to check a {LEVEL:.0%} interval.")
         return
     page.text(
-        f"A {LEVEL:.0%} interval is ± {results.amount(table['half_width'].iloc[0])} on average, and "
-        f"held for {table['coverage'].iloc[0]:.1%} of held-out rows. It promises nothing for a row "
+        f"A {LEVEL:.0%} interval is ± {results.amount(table['half_width'].iloc[0])} on average. "
+        f"It held for {table['coverage'].iloc[0]:.1%} of held-out rows. It promises nothing for a row "
         "that is flagged as outside the data. To predict new samples, run: "
         "minilearn predict best.model FILE"
     )
@@ -129,14 +129,14 @@ def _drivers(page: Page, results: Results) -> None:
         plots.plot_importance,
         *rises,
         label="Rise in RMSE",
-        target=best.target_name,
+        target=best.target_name_,
     )
 
     leading = shuffled.index[:MAX_CURVES]
     figure, panels = plots.new_figure(len(leading))
     for name, ax in zip(leading, panels, strict=True):
         curve = explain.partial_dependence(best, data.inputs, name, n_points=15, max_rows=200)
-        plots.plot_sweep(curve, target=best.target_name, ax=ax)
+        plots.plot_sweep(curve, target=best.target_name_, ax=ax)
     for ax in panels[1:]:
         ax.sharey(panels[0])
     panels[0].autoscale(axis="y")

@@ -18,6 +18,7 @@ from minilearn.report.page import Page
 
 READABLE = (GEPRegressor, M5PRegressor, LinearRegressor)
 MAX_SIZE = 100_000  # a larger formula would take long to write and to open
+MAX_COEFFICIENTS = 500
 CHECK_ROWS = 20
 
 
@@ -53,15 +54,25 @@ def add_formulas(page: Page, results: Results) -> None:
         stem = re.sub(r"[^\w-]", "_", name)  # a user may have named the model
         caption = f"{name}: held-out RMSE {results.amount(results.scores.loc[name, 'rmse'])}."
         page.formula(stem, formula, check_rows, caption)
-        if isinstance(model, M5PRegressor):
-            page.plot(f"{stem}_tree", f"The cuts of {name}.", plots.plot_model_tree, model)
+        if isinstance(model, M5PRegressor) and len(model.equations_) > 1:
+            _add_leaves(page, stem, model)
         if isinstance(model, GEPRegressor):
-            page.plot(
-                f"{stem}_tree",
-                f"The formula of {name} as a tree.",
-                plots.plot_expression_tree,
-                formula,
-            )
+            _add_front(page, stem, model)
+
+
+def _add_leaves(page: Page, name: str, model: M5PRegressor) -> None:
+    page.plot(f"{name}_tree", f"The cuts of {name}.", plots.plot_model_tree, model)
+    if model.equations_.size <= MAX_COEFFICIENTS:
+        page.table(f"{name}_leaves", model.coefficients(), f"The equation at each leaf of {name}.")
+
+
+def _add_front(page: Page, name: str, model: GEPRegressor) -> None:
+    caption = f"The formula of {name} as a tree."
+    page.plot(f"{name}_tree", caption, plots.plot_expression_tree, model.formula())
+    caption = f"The best formula that {name} found at each size, by training error."
+    front = model.front_["size"], model.front_["rmse"]
+    options = {"chosen": model.chosen_, "target": model.target_name_}
+    page.plot(f"{name}_front", caption, plots.plot_front, *front, **options)
 
 
 def _formula_of(model: Any) -> Formula | None:

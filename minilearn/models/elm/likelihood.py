@@ -34,7 +34,7 @@ from minilearn.optimize.marquardt import Damping, NormalEquations, descend
 USUAL_GAMMA, GAMMA_SPREAD = 0.25, 2.0  # γ is summed over the inputs
 STRAIGHT_KNEE, KNEE_SPREAD = 7.0, 1.5  # in standard deviations, for inputs that are not skewed
 USUAL_C, C_SPREAD = 50.0, 4.0
-LARGEST_C = 1e9
+FARTHEST = 14.0  # no setting strays further from the prior's centre, so that A stays solvable
 MAX_STEPS = 25
 SMALL_GAIN = 0.3  # a step that lowers the loss by less has told nothing new
 
@@ -103,9 +103,12 @@ class Likelihood:
 
     def loss(self, theta: Array) -> float:
         """Infinite for settings too extreme to solve with."""
-        if theta[-2] > math.log(LARGEST_C) or np.abs(theta - self.prior).max() > 30:
+        if np.abs(theta - self.prior).max() > FARTHEST:
             return math.inf
-        L, t, alpha = self._solve(theta)
+        try:
+            L, t, alpha = self._solve(theta)
+        except np.linalg.LinAlgError:
+            return math.inf
         misfit = len(t) * np.log(t @ alpha) + 2 * np.log(L.diagonal()).sum()
         return float(misfit + self.precision @ (theta - self.prior) ** 2)
 

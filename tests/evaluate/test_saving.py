@@ -1,0 +1,131 @@
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.linear_model import Ridge
+
+from minilearn import ELMRegressor, compare, load, save
+from minilearn.evaluate.catalogue import CATALOGUE
+
+# Files that a release wrote, and what they predicted then. They are never written again.
+RELEASED = Path(__file__).parent / "format_1"
+EXPECTED = pd.read_csv(RELEASED / "simulated_predictions.csv")
+NAMES = [*CATALOGUE, "best"]
+
+
+def rewritten(source, destination, change):
+    """A copy of a saved file with valid checksums, after `change` has edited its contents."""
+    with zipfile.ZipFile(source) as archive:
+        contents = {name: archive.read(name) for name in archive.namelist()}
+    contents["model.json"] = json.loads(contents["model.json"])
+    change(contents)
+    contents["model.json"] = json.dumps(contents["model.json"])
+    with zipfile.ZipFile(destination, "w") as archive:
+        for name, data in contents.items():
+            archive.writestr(name, data)
+    return destination
+
+
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_a_round_trip_changes_nothing(name, quick_model, mixes, tmp_path):
+    X = mixes[["cement", "water", "age"]]
+    model = quick_model(name).fit(X, mixes["strength_mpa"])
+    save(model, tmp_path / "first")
+    loaded = load(tmp_path / "first")
+    np.testing.assert_array_equal(loaded.predict(X.iloc[:, ::-1]), model.predict(X))
+    assert repr(loaded) == repr(model) and vars(loaded).keys() == vars(model).keys()
+    if hasattr(model, "formula"):
+        assert loaded.formula().text() == model.formula().text()
+
+
+def test_the_best_model_keeps_its_categories_gaps_and_calibration(mixes, tmp_path):
+    mixes.loc[::7, ["water", "stone"]] = np.nan
+    best = compare(mixes, "strength_mpa", ["kelm"]).best
+    save(best, tmp_path / "best.model")
+    loaded = load(tmp_path / "best.model")
+    for method in ("predict_interval", "nearest_rows"):
+        pd.testing.assert_frame_equal(
+            getattr(loaded, method)(mixes), getattr(best, method)(mixes), check_exact=True
+        )
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_released_files_still_open(name):
+    model = load(RELEASED / f"{name}.model")
+    np.testing.assert_allclose(model.predict(EXPECTED), EXPECTED[name], rtol=1e-9)
+    if name == "best":
+        columns = ["lower", "upper", "outside_data"]
+        pd.testing.assert_frame_equal(model.predict_interval(EXPECTED)[columns], EXPECTED[columns])
+
+
+def test_truncated_foreign_and_newer_files_are_explained(tmp_path):
+    whole, path = (RELEASED / "forest.model").read_bytes(), tmp_path / "model"
+    flipped = whole[:900] + bytes([whole[900] ^ 1]) + whole[901:]
+    for contents in (b"", whole[: len(whole) // 2], flipped, b"a,b\n1,2\n", pickle.dumps([1])):
+        path.write_bytes(contents)
+        with pytest.raises(ValueError, match="not a minilearn model, or is damaged"):
+            load(path)
+    rewritten(RELEASED / "forest.model", path, lambda file: file["model.json"].update(version=99))
+    with pytest.raises(ValueError, match="version 99, from a newer minilearn"):
+        load(path)
+    rewritten(
+        RELEASED / "linear.model",
+        path,
+        lambda file: file["model.json"]["model"].update({"class": "Path"}),
+    )
+    with pytest.raises(ValueError, match="unknown kind"):
+        load(path)
+
+
+def test_what_cannot_be_saved_leaves_the_old_file(mixes, tmp_path):
+    path = tmp_path / "model"
+    path.write_text("old")
+    foreign = compare(mixes, "strength_mpa", {"linear": Ridge()}).best
+    for model, message in [
+        (ELMRegressor(), "not fitted"),
+        (foreign, "Ridge cannot be saved"),
+        (3, "int"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            save(model, path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def places_in(data):
+    for key, item in data.items() if isinstance(data, dict) else enumerate(data):
+        yield data, key
+        if isinstance(item, dict | list):
+            yield from places_in(item)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", NAMES)
+@settings(max_examples=40)
+@given(st.randoms(use_true_random=False))
+def test_a_tampered_file_is_refused_or_still_predicts(name, tmp_path_factory, random):
+    def tamper(contents):
+        if random.random() < 0.5:
+            holder, key = random.choice(list(places_in(contents["model.json"]["model"])))
+            holder[key] = random.choice([None, -1, 0, 1, 10**9, 0.5, "x", [], {}, [0], "<i8", True])
+        else:
+            member = random.choice([name for name in contents if name.startswith("arrays/")])
+            data = bytearray(contents[member])
+            for _ in range(3 if data else 0):
+                data[random.randrange(len(data))] = random.choice([0, 1, 127, 255])
+            contents[member] = bytes(data)
+
+    path = rewritten(
+        RELEASED / f"{name}.model", tmp_path_factory.getbasetemp() / "tampered", tamper
+    )
+    try:
+        predictions = load(path).predict(EXPECTED)
+    except ValueError as error:
+        assert str(error)
+    else:
+        assert predictions.shape == (len(EXPECTED),)

@@ -1,0 +1,146 @@
+import io
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import minilearn
+from minilearn.cli import main
+
+ROOT = Path(minilearn.__file__).parents[1]
+BEST = Path(__file__).parent / "evaluate" / "format_1" / "best.model"
+NEW_ROWS = (
+    "Cube;AGE;w/b;Stone;cement;remark\n007;28;0,45;Basalt;350;=1+1\n008;9999;0,5;granite;350;\n"
+)
+
+
+def run(*arguments):
+    return main([str(argument) for argument in arguments])
+
+
+def test_compare_then_predict(mixes, tmp_path, capsys):
+    file, out = tmp_path / "séries 1.csv", tmp_path / "résultats finaux"
+    table = mixes.rename(columns={"cement": "cement, OPC"}).astype({"water": object})
+    table.loc[3, "water"] = "spilt"  # in a column that is not used
+    table.to_csv(file, sep=";", index=False)
+    options = ["--models", "kelm", "--inputs", "cement, OPC", "age,stone", "--groups", "label"]
+    assert run("compare", file, "--target", "STRENGTH", "--out", out, *options) == 0
+    assert "Used: 200 rows of cement, OPC, age and stone." in capsys.readouterr().out
+    expected = minilearn.compare(
+        mixes, "strength_mpa", ["kelm"], ["cement", "age", "stone"], "label"
+    )
+    pd.testing.assert_frame_equal(
+        pd.read_csv(out / "scores.csv", index_col="model"), expected.scores
+    )
+
+    assert run("predict", out / "best.model", file, "--out", out / "new.xlsx") == 0
+    np.testing.assert_allclose(
+        minilearn.read_table(out / "new.xlsx")["prediction"], expected.best.predict(mixes)
+    )
+
+
+def test_predict_gives_the_table_back_as_typed(tmp_path, capsys):
+    (tmp_path / "new.csv").write_text(NEW_ROWS)
+    assert run("predict", BEST, tmp_path / "new.csv") == 0
+    printed = capsys.readouterr().out
+    assert printed.splitlines()[1].startswith("007;28;0,45;Basalt;350;'=1+1;")
+    found = pd.read_csv(io.StringIO(printed), sep=";", decimal=",")
+    row = {"age": 28, "w/b": 0.45, "stone": "basalt", "cement": 350}
+    expected = minilearn.load(BEST).predict_interval(row)
+    np.testing.assert_allclose(
+        found.iloc[0, -4:-1].astype(float), expected.iloc[0, :3].astype(float)
+    )
+    assert found["outside_data"].tolist() == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("model", "level", "remark"),
+    [(BEST, 0.999, "Too few"), (BEST.with_name("m5p.model"), 0.9, "only the best")],
+)
+def test_predict_says_why_it_has_no_interval(tmp_path, capsys, model, level, remark):
+    (tmp_path / "new.csv").write_text(NEW_ROWS)
+    assert (
+        run("predict", model, tmp_path / "new.csv", "--level", level, "--out", tmp_path / "o.csv")
+        == 0
+    )
+    found = minilearn.read_table(tmp_path / "o.csv")
+    assert remark in capsys.readouterr().err
+    assert found["prediction"].notna().all() and "lower" not in found
+
+
+def test_predict_replaces_only_its_own_output(tmp_path):
+    file, out = tmp_path / "new.csv", tmp_path / "out.csv"
+    file.write_text(NEW_ROWS)
+    assert [run("predict", BEST, file, "--out", path) for path in (out, out, file)] == [0, 0, 1]
+    assert file.read_text() == NEW_ROWS
+
+
+def test_mistakes_get_a_message_and_no_traceback(mixes, tmp_path, capsys):
+    file, out = tmp_path / "mixes.csv", tmp_path / "out"
+    mixes.to_csv(file, index=False)
+    (tmp_path / "scores.csv").write_text("mine")
+    compare = ["compare", file, "--target", "strength_mpa", "--out"]
+    for arguments, message in [
+        (["compare", tmp_path / "absent.csv", "--target", "x", "--out", out], "absent.csv"),
+        (["compare", file, "--target", "fc", "--out", out], "'strength_mpa'"),
+        ([*compare, out, "--models", "svm"], "kelm-gwo"),
+        ([*compare, out, "--folds", "41"], "there are 40"),
+        ([*compare, tmp_path], "left alone"),
+        ([*compare, file], "is a file"),
+        (["predict", file, file], "not a minilearn model"),
+        (["predict", BEST, file], "w/b"),
+    ]:
+        assert run(*arguments) == 1
+        assert message in capsys.readouterr().err
+    assert (tmp_path / "scores.csv").read_text() == "mine" and not out.exists()
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_ends_the_command_and_leaves_no_file(tmp_path):
+    command = [sys.executable, "-m", "minilearn", "demo", "--out", tmp_path]
+
+    def listen():  # a shell's background job would otherwise inherit "ignore"
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    with subprocess.Popen(
+        command, cwd=ROOT, stderr=subprocess.PIPE, text=True, preexec_fn=listen
+    ) as process:
+        assert "Comparing" in process.stderr.readline()
+        time.sleep(2)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(60) == 130
+        assert "Traceback" not in process.stderr.read()
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "target", "left_out"),
+    [
+        ("rock_mahmoodzadeh2021", "ucs_mpa", "sample_no"),
+        ("concrete_biswal2022", "fc_mpa", "serial_no"),
+    ],
+)
+def test_published_tables_need_only_a_target(
+    outside_data, tmp_path, capsys, name, target, left_out
+):
+    assert (
+        run(
+            "compare",
+            outside_data / "tables" / f"{name}.csv",
+            "--target",
+            target,
+            "--out",
+            tmp_path,
+        )
+        == 0
+    )
+    scores = pd.read_csv(tmp_path / "scores.csv", index_col="model")
+    assert f"Left out: {left_out}" in capsys.readouterr().out
+    assert scores["rmse"].notna().all() and scores["r2"].iloc[0] > 0.85
