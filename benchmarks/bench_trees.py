@@ -24,6 +24,7 @@ from minilearn.models.trees import BoostedTreesRegressor, M5PRegressor, RandomFo
 
 CORES = os.cpu_count()
 SLOW_CELLS = 200_000  # on a table this large a fit takes seconds, and needs no warm-up
+YDF_ROWS = 10_000  # ydf's fast predictor refuses the trees of 100,000 rows: too many nodes
 FIT_TARGETS = {"scikit-learn-intelex": "≥ 2×", "scikit-learn": "≥ 7×"}
 FORESTS = {"scikit-learn-intelex": IntelForest, "scikit-learn": ensemble.RandomForestRegressor}
 
@@ -101,11 +102,12 @@ def forest_predictions(name: str, table: Split, forests: dict[str, Any]) -> Iter
         label="y", task=ydf.Task.REGRESSION, num_trees=100, max_depth=-1, min_examples=1,
         num_candidate_attributes=X.shape[1] // 3, compute_oob_performances=False, num_threads=CORES,
     )  # fmt: skip
-    ydf_forest = learner.train({**by_columns(X), "y": y})
+    ydf_forest = learner.train({**by_columns(X), "y": y}) if len(X) <= YDF_ROWS else None
     for n_rows in (1, 1_000, 100_000):
         rows = np.random.default_rng(0).uniform(X.min(0), X.max(0), (n_rows, X.shape[1]))
         jobs = {peer: partial(forest.predict, rows) for peer, forest in forests.items()}
-        jobs["ydf"] = partial(ydf_forest.predict, by_columns(rows), num_threads=CORES)
+        if ydf_forest is not None:
+            jobs["ydf"] = partial(ydf_forest.predict, by_columns(rows), num_threads=CORES)
         timings = {peer: measure(job, budget=0.3) for peer, job in jobs.items()}
         ours = timings.pop("ours")
         fastest = min(timings, key=lambda peer: timings[peer].seconds)

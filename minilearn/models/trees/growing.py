@@ -67,6 +67,16 @@ class Grown(NamedTuple):
     gains: Array
 
 
+class _Bookmark(NamedTuple):
+    """Where the compiled loop stands when it pauses."""
+
+    seed: int
+    tree: int = -1
+    n_nodes: int = 0
+    n_pending: int = 0
+    min_variance: float = 0.0
+
+
 def sort_columns(X: Array) -> SortedTable:
     """Sort every column of `X`. Equal values keep the order of their rows, on any machine."""
     columns, rows = X.T.copy(), np.arange(len(X))
@@ -86,26 +96,26 @@ def grow(table: SortedTable, y: Array, weights: np.ndarray, growth: Growth, seed
     nodes = node_arrays(n_trees * growth.max_nodes(n_rows))
     spans, pending = np.empty((len(nodes[0]), 3), np.int32), np.empty(n_rows + 1, np.int64)
     gains, deck = np.zeros((n_trees, n_columns)), np.arange(n_columns, dtype=np.uint32)
-    work = (lists, spans, pending, gains, deck, np.empty(n_rows, np.uint8))
-    tree, n_nodes, n_pending, *rest = -1, 0, 0, 1 + seed % (MODULUS - 1), 0.0
-    while tree < n_trees:
+    goes_left = np.empty(n_rows, np.uint8)
+    work = (lists, spans, pending, gains, deck, goes_left)
+    mark = _Bookmark(seed=1 + seed % (MODULUS - 1))
+    while mark.tree < n_trees:
         check_interrupt()
-        state = (tree, n_nodes, n_pending, *rest)
-        tree, n_nodes, n_pending, *rest = _grow(*table, y, weights, growth, nodes, work, state)
-    feature, threshold, left, value = (array[:n_nodes] for array in nodes)
-    roots = np.flatnonzero(spans[:n_nodes, 2] == 0).astype(np.uint32)
-    return Grown(Tree(feature, threshold, left, value, roots), spans[:n_nodes], gains)
+        mark = _grow(*table, y, weights, growth, nodes, work, mark)
+    feature, threshold, left, value, spans = (array[: mark.n_nodes] for array in (*nodes, spans))
+    roots = np.flatnonzero(spans[:, 2] == 0).astype(np.uint32)
+    return Grown(Tree(feature, threshold, left, value, roots), spans, gains)
 
 
 @compiled
 def _grow(
     columns: Array, order: IntArray, ranks: IntArray, y: Array, weights: IntArray,
-    growth: Growth, nodes: tuple, work: tuple, state: tuple,
-) -> tuple:  # fmt: skip
-    """Work through the stack of pending nodes for a while. Return the state to go on from."""
+    growth: Growth, nodes: tuple, work: tuple, mark: _Bookmark,
+) -> _Bookmark:  # fmt: skip
+    """Work through the stack of pending nodes, tree after tree, until it is time to pause."""
     feature, threshold, left, value = nodes
     lists, spans, pending, gains, deck, goes_left = work
-    tree, n_nodes, n_pending, seed, min_variance = state
+    seed, tree, n_nodes, n_pending, min_variance = mark
     weight, cells, like_weka = weights[tree], 0, growth.criterion == WEKA_SDR
     while cells < CELLS_PER_CALL:
         if n_pending == 0:  # plant the next root
@@ -150,7 +160,7 @@ def _grow(
         _set_span(spans, n_nodes + 1, (middle, stop, depth + 1))
         pending[n_pending], pending[n_pending + 1] = n_nodes + 1, n_nodes
         n_nodes, n_pending = n_nodes + 2, n_pending + 2
-    return tree, n_nodes, n_pending, seed, min_variance
+    return _Bookmark(seed, tree, n_nodes, n_pending, min_variance)
 
 
 @compiled

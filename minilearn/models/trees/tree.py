@@ -1,19 +1,20 @@
 """The one representation of a tree, and the one way down it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import Self
 
 import numpy as np
 
 from minilearn.core.compiling import compiled
 from minilearn.core.progress import progress
-from minilearn.core.threads import map_in_threads, thread_count
+from minilearn.core.threads import map_in_threads
 from minilearn.core.types import Array, BoolArray, IntArray
 
 LANES = 16  # rows that go down a tree side by side, so that none waits for another's memory
-WALKS_PER_TASK = 2_000_000  # rows × trees in one compiled call
-WALKS_PER_THREAD = 20_000  # fewer than this do not repay starting a thread
+ROWS_PER_TASK = 20_000
+MIN_WALKS, MAX_WALKS = 40_000, 2_000_000  # rows × trees in a task: worth a thread, yet soon done
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +97,7 @@ class Tree:
         return Tree(feature, threshold, left, self.value[old], self.roots), old
 
     def leaf_of(self, X: Array) -> IntArray:
-        """The leaf of the first tree that each row of `X` reaches."""
+        """The first tree's leaf for each row of `X`, a float array with the training columns."""
         leaves = np.empty(len(X), np.uint32)
         _descend(self.feature, self.threshold, self.left, self.roots[0], X, leaves)
         return leaves
@@ -106,14 +107,23 @@ class Tree:
         return _total(self.feature, self.threshold, self.left, self.value, self.roots, X)
 
     def total_in_threads(self, X: Array, n_jobs: int | None) -> Array:
-        """`total`, with many rows divided among threads."""
-        walks = len(X) * len(self.roots)
-        if walks < 2 * WALKS_PER_THREAD:
+        """`total`, in tasks of some rows and some trees, which do not depend on `n_jobs`."""
+        if len(X) * len(self.roots) < 2 * MIN_WALKS:
             return self.total(X)
-        n_threads = min(thread_count(n_jobs), walks // WALKS_PER_THREAD)
-        blocks = np.array_split(X, n_threads * (1 + walks // (n_threads * WALKS_PER_TASK)))
-        totals = map_in_threads(self.total, blocks, n_threads)
-        return np.concatenate(list(progress(totals, "Predicting", len(blocks))))
+        walks = min(len(X), ROWS_PER_TASK) * len(self.roots)
+        n_parts = max(min(walks // MIN_WALKS, 4), 1 + walks // MAX_WALKS)
+        parts = [replace(self, roots=roots) for roots in np.array_split(self.roots, n_parts)]
+        blocks = [slice(first, first + ROWS_PER_TASK) for first in range(0, len(X), ROWS_PER_TASK)]
+        tasks = list(product(blocks, parts))
+
+        def run(task: tuple[slice, Tree]) -> tuple[slice, Array]:
+            block, part = task
+            return block, part.total(X[block])
+
+        total = np.zeros(len(X))
+        for block, sums in progress(map_in_threads(run, tasks, n_jobs), "Predicting", len(tasks)):
+            total[block] += sums
+        return total
 
     def check(self, n_columns: int) -> None:
         """Raise ValueError unless every way down stays inside the arrays and ends at a leaf."""

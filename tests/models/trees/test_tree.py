@@ -89,3 +89,10 @@ def test_damage_is_noticed(tree, damage):
     model.tree_ = replace(tree, **damage)
     with pytest.raises(ValueError, match="damaged"):
         model.check_state()
+
+
+@pytest.mark.parametrize(("n_trees", "n_rows"), [(1, 90_000), (7, 45_000), (100, 900)])
+def test_dividing_rows_and_trees_among_threads_loses_none(tree, n_trees, n_rows):
+    trees = Tree.join([replace(tree, value=tree.value + k) for k in range(n_trees)], 5 * n_trees)
+    X = 10 * np.random.default_rng(0).random((n_rows, 2))
+    np.testing.assert_array_equal(trees.total_in_threads(X, n_jobs=2), trees.total(X))
