@@ -29,7 +29,7 @@ class SquaredError:
     """E_D = Σ(output − target)² on some rows, as a function of the weights."""
 
     def __init__(self, architecture: Architecture, X: Array, y: Array) -> None:
-        self.architecture, self.n_rows = architecture, len(y)
+        self.architecture, self.n_rows, self.target_variance = architecture, len(y), float(y.var())
         self._blocks = [
             (with_ones(X[start : start + BLOCK_ROWS].T), y[start : start + BLOCK_ROWS])
             for start in range(0, len(y), BLOCK_ROWS)
@@ -82,14 +82,20 @@ class BayesianLoss:
     """F = β·E_D + α·E_W, where E_W = Σw², and the data choose α and β (MacKay 1992).
 
     Of the P weights, only γ = P − α·trace((β·JᵀJ + α·I)⁻¹) are pinned down by the data. They
-    account for E_W, and the N − γ degrees of freedom that are left account for E_D. So after
-    each step α = γ/(2E_W) and β = (N − γ)/(2E_D), as in MATLAB's trainbr (Foresee and Hagan 1997).
+    account for E_W, and the N − γ degrees of freedom that are left account for E_D. So training
+    settles at α = γ/(2E_W) and β = (N − γ)/(2E_D), as in MATLAB's trainbr.
+
+    With more weights than rows, γ is near N while E_D is still large. Jumping to that β would then
+    discard the data and leave a flat network. So β ← N/(2E_D + γ/β), which ends at the same place,
+    and the noise variance 1/(2β) may never exceed the target's own.
     """
 
     def __init__(self, error: SquaredError) -> None:
         self.error = error
         self.gamma: float = error.architecture.n_weights
-        self.alpha = self.beta = self.data_error = np.nan  # until the first point
+        self.beta = 1 / max(error.target_variance, TINY)
+        self.alpha = self.data_error = np.nan  # until the first point
+        self._lowest_beta = self.beta / 2
         self._epochs = itertools.count()
 
     def __call__(self, weights: Array) -> float:
@@ -99,17 +105,22 @@ class BayesianLoss:
         """Estimate α and β anew, then give F, β·Jᵀe + α·w and β·JᵀJ + α·I."""
         self.data_error, gradient, curvature = self.error.normal_equations(weights)
         weight_error = float(weights @ weights)
-        if next(self._epochs) % RECOUNT_EVERY == 1:
-            with suppress(np.linalg.LinAlgError):  # the fit is exact, so keep the last γ
-                self.gamma = effective_weights(curvature, self.alpha / self.beta)
-        left = self.error.n_rows - self.gamma
-        self.alpha = max(self.gamma, TINY) / (2 * max(weight_error, TINY))
-        self.beta = left / (2 * max(self.data_error, TINY)) if left > 0 else 1.0
+        self._estimate(curvature, weight_error)
         return NormalEquations(
             self.beta * self.data_error + self.alpha * weight_error,
             self.beta * gradient + self.alpha * weights,
             add_to_diagonal(self.beta * curvature, self.alpha),
         )
+
+    def _estimate(self, curvature: Array, weight_error: float) -> None:
+        epoch = next(self._epochs)
+        if epoch % RECOUNT_EVERY == 1:
+            with suppress(np.linalg.LinAlgError):  # the fit is exact, so keep the last γ
+                self.gamma = max(effective_weights(curvature, self.alpha / self.beta), TINY)
+        self.alpha = self.gamma / (2 * max(weight_error, TINY))
+        if epoch > 0:
+            beta = self.error.n_rows / (2 * max(self.data_error, TINY) + self.gamma / self.beta)
+            self.beta = max(beta, self._lowest_beta)
 
 
 def effective_weights(curvature: Array, ridge: float) -> float:

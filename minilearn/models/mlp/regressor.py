@@ -27,6 +27,7 @@ from minilearn.models.mlp.training import (
 
 SCALINGS = {True: Scaling.standard, "min_max": Scaling.min_max, False: Scaling.identity}
 MAX_NETWORKS = 10_000
+MAX_EPOCHS = 10_000_000
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +40,7 @@ class MLPRegressor(Regressor):
         training: "bayesian" penalises large weights by as much as the data call for (trainbr);
             "lm" stops when held-out rows get worse (trainlm); "momentum" is gradient descent.
         n_networks: how many starts to average. None takes fewer as the table grows.
-        max_epochs: the most steps for each network. None suits the training method.
+        max_epochs: the most steps for each network. None suits the method and the table.
         validation_share: the share of rows that "lm" holds out, in whole groups and anew for each
             network. 0 holds none out.
         max_fail: stop after this many epochs in a row that are worse on the held-out rows.
@@ -78,10 +79,10 @@ class MLPRegressor(Regressor):
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         self._check_settings()
         self.architecture_ = self._architecture(X.shape[1])
-        max_epochs = sizing.EPOCHS[self.training] if self.max_epochs is None else self.max_epochs
-        n_networks = self.n_networks or sizing.default_networks(
-            len(X), self.architecture_.n_weights
-        )
+        size = len(X), self.architecture_.n_weights
+        n_networks, max_epochs = self.n_networks or sizing.default_networks(*size), self.max_epochs
+        if max_epochs is None:
+            max_epochs = sizing.default_epochs(self.training, *size)
         validates = self.training == "lm" and self.validation_share > 0
         labels = groups_or_found(X, groups) if validates else None
         train = partial(self._train, *self._learn_scales(X, y), labels, max_epochs)
@@ -176,12 +177,12 @@ class MLPRegressor(Regressor):
         return architecture
 
     def _check_settings(self) -> None:
-        check_choice("training", self.training, sizing.EPOCHS)
+        check_choice("training", self.training, ("bayesian", "lm", "momentum"))
         check_choice("scale", self.scale, SCALINGS)
         if self.n_networks is not None:
             check_number("n_networks", self.n_networks, 1, MAX_NETWORKS, whole=True)
         if self.max_epochs is not None:
-            check_number("max_epochs", self.max_epochs, 0, whole=True)
+            check_number("max_epochs", self.max_epochs, 0, MAX_EPOCHS, whole=True)
         check_number("validation_share", self.validation_share, 0, 0.9)
         check_number("max_fail", self.max_fail, 1, whole=True)
         check_number("min_grad", self.min_grad, 0)

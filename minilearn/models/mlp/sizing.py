@@ -9,13 +9,14 @@ from minilearn.models.mlp.network import Architecture
 
 MAX_WEIGHTS = 5000  # JᵀJ then takes 200 MB, and a step holds several such matrices
 
-USUAL_UNITS = 12
+# The fewest and the most that are chosen.
+UNITS = (2, 12)
+NETWORKS = (2, 30)
+EPOCHS = (40, 80)
+
+MATLAB_EPOCHS = 1000
 USUAL_WEIGHTS = 600  # wide tables get fewer units, to stay near this
-FEWEST_UNITS = 2
-MOST_NETWORKS = 30
-FEWEST_NETWORKS = 2
-EPOCHS = {"bayesian": 80, "lm": 1000, "momentum": 1000}
-BUDGET = 4e10  # multiplications in a fit
+BUDGET = 5e10  # multiplications in a fit; the fewest networks and epochs may cost more
 
 
 def check_size(architecture: Architecture) -> None:
@@ -30,10 +31,24 @@ def check_size(architecture: Architecture) -> None:
 
 def default_layers(n_inputs: int) -> tuple[int, ...]:
     """One hidden layer, with fewer units when each has many inputs."""
-    return (min(max(USUAL_WEIGHTS // (n_inputs + 2), FEWEST_UNITS), USUAL_UNITS),)
+    return (_within(UNITS, USUAL_WEIGHTS / (n_inputs + 2)),)
+
+
+def default_epochs(training: str, n_rows: int, n_weights: int) -> int:
+    """MATLAB's limit, except for Bayesian training: there more networks beat more epochs."""
+    if training != "bayesian":
+        return MATLAB_EPOCHS
+    return _within(EPOCHS, BUDGET / _epoch_work(n_rows, n_weights))
 
 
 def default_networks(n_rows: int, n_weights: int) -> int:
     """As many networks as the budget pays for. Small tables, which need more, also afford more."""
-    work = EPOCHS["bayesian"] * (n_rows + 2 * n_weights) * n_weights**2
-    return min(max(int(BUDGET / work), FEWEST_NETWORKS), MOST_NETWORKS)
+    return _within(NETWORKS, BUDGET / (max(EPOCHS) * _epoch_work(n_rows, n_weights)))
+
+
+def _epoch_work(n_rows: int, n_weights: int) -> int:
+    return (n_rows + n_weights) * n_weights**2
+
+
+def _within(limits: tuple[int, int], wanted: float) -> int:
+    return min(max(int(wanted), limits[0]), limits[1])

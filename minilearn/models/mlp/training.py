@@ -1,10 +1,11 @@
 """Three ways to train one network, and the rules for when to stop."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
+from minilearn.core.progress import progress
 from minilearn.core.types import Array
 from minilearn.models.mlp.losses import BayesianLoss, SquaredError
 from minilearn.optimize.marquardt import Damping, NielsenDamping, NormalEquations, descend
@@ -33,7 +34,6 @@ class History:
         return len(self.training_error) - 1
 
 
-@dataclass
 class Monitor:
     """Watches the epochs, keeps the best weights, and applies MATLAB's stopping rules.
 
@@ -41,19 +41,19 @@ class Monitor:
     that is worse than the best is a failure. Without, they are simply the latest.
     """
 
-    max_epochs: int = 1000
-    min_grad: float = 1e-7
-    max_fail: int = 6
-    validation: SquaredError | None = None
+    best_weights: Array
 
-    best_weights: Array = field(init=False)
-    best_epoch: int = field(init=False, default=0)
-    training_mse: list[float] = field(init=False, default_factory=list)
-    validation_mse: list[float] = field(init=False, default_factory=list)
+    def __init__(self, max_epochs: int, min_grad: float = 1e-7, max_fail: int = 6) -> None:
+        self.max_epochs, self.min_grad, self.max_fail = max_epochs, min_grad, max_fail
+        self.validation: SquaredError | None = None
+        self.training_mse: list[float] = []
+        self.validation_mse: list[float] = []
+        self.best_epoch = 0
+        self._epochs = progress(range(max_epochs + 1), "Epochs")
 
     def reason_to_stop(self, weights: Array, mse: float, gradient: Array) -> str | None:
         """Record the start or an epoch. `gradient` is Jᵀe, half that of the loss."""
-        epoch = len(self.training_mse)
+        epoch = next(self._epochs)
         self.training_mse.append(mse)
         if self._is_best(weights):
             self.best_weights, self.best_epoch = weights, epoch
@@ -73,8 +73,8 @@ class Monitor:
 
     def history(self, unit: float, reason: str, gamma: float | None = None) -> History:
         """What was seen, where an error of 1 stands for `unit` in the target's own units."""
-        errors = (unit * np.sqrt(mse) for mse in (self.training_mse, self.validation_mse))
-        return History(next(errors), next(errors), self.best_epoch, reason, gamma)
+        training, validation = np.sqrt(self.training_mse), np.sqrt(self.validation_mse)
+        return History(unit * training, unit * validation, self.best_epoch, reason, gamma)
 
 
 def train_lm(error: SquaredError, weights: Array, monitor: Monitor) -> str:
