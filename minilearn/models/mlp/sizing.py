@@ -16,7 +16,7 @@ EPOCHS = (40, 80)
 
 MATLAB_EPOCHS = 1000
 USUAL_WEIGHTS = 600  # wide tables get fewer units, to stay near this
-BUDGET = 5e10  # multiplications in a fit; the fewest networks and epochs may cost more
+BUDGET = 1e11  # multiplications in a fit; the fewest networks and epochs may cost more
 
 
 def check_size(architecture: Architecture) -> None:

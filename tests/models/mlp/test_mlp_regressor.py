@@ -172,5 +172,5 @@ def test_refuses_bad_settings(settings, message):
 
 def test_default_sizes_shrink_as_tables_grow():
     assert [sizing.default_layers(n) for n in (3, 100, 2000)] == [(12,), (5,), (2,)]
-    assert [sizing.default_networks(n, 121) for n in (60, 10_000, 10**6)] == [30, 4, 2]
+    assert [sizing.default_networks(n, 121) for n in (60, 10_000, 10**6)] == [30, 8, 2]
     assert [sizing.default_epochs("bayesian", n, 121) for n in (60, 10**6)] == [80, 40]
