@@ -8,9 +8,9 @@ from numpy.random import Generator
 
 from minilearn.core.compiling import compiled
 from minilearn.core.types import Array, IntArray
-from minilearn.models.gep.fitness import WEIGHTED, linked_rmse, weigh_genes
+from minilearn.models.gep.fitness import WEIGHTED, Judge, linked_rmse, weigh_genes
 from minilearn.models.gep.subtrees import Subtrees, express
-from minilearn.models.gep.variation import Alphabet, copy, draw, mate, mutate, rearrange
+from minilearn.models.gep.variation import Alphabet, draw, mate, mutate, rearrange
 
 SCORE = np.dtype([("cost", float), ("rmse", float), ("size", int)])
 
@@ -23,22 +23,13 @@ class Population(NamedTuple):
     scores: np.ndarray  # a SCORE for each
 
 
-class Judge(NamedTuple):
-    """How chromosomes are scored. See `fitness`."""
-
-    linking: int
-    charge: float
-    max_size: int
-    memo: Array
-    wild: float
-
-
 @compiled
 def evolve(
     population: Population,
     front: Population,
     store: Subtrees,
     judge: Judge,
+    max_size: int,
     alphabet: Alphabet,
     rates: np.void,
     tournament_size: int,
@@ -47,7 +38,7 @@ def evolve(
 ) -> None:
     """Run one generation for each entry of `history`, which receives the best SCORE."""
     genes, numbers, scores = population
-    parent_genes, parent_numbers = np.empty_like(genes), np.empty_like(numbers)
+    before = Population(np.empty_like(genes), np.empty_like(numbers), scores)
     parents = np.empty(len(genes), dtype=np.int64)
     for generation in range(len(history)):
         if tournament_size:
@@ -55,47 +46,47 @@ def evolve(
         else:
             spin_roulette(scores["cost"], rng, parents)
         parents[0] = fittest(scores["cost"])  # elitism: place 0 is never varied
-        copy(genes, parent_genes)
-        copy(numbers, parent_numbers)
-        for child in range(len(genes)):
-            copy(parent_genes[parents[child]], genes[child])
-            copy(parent_numbers[parents[child]], numbers[child])
+        for c in range(len(genes)):
+            _copy(population, c, before, c)
+        for c in range(len(genes)):
+            _copy(before, parents[c], population, c)
         mutate(genes[1:], numbers[1:], alphabet, rates, rng)
         rearrange(genes[1:], numbers[1:], alphabet.head_size, rates, rng)
         mate(genes[1:], numbers[1:], rates, rng)
-        score(population, front, store, judge)
+        score(population, front, store, judge, max_size)
         history[generation] = scores[fittest(scores["cost"])]
 
 
 @compiled
-def score(population: Population, front: Population, store: Subtrees, judge: Judge) -> None:
+def score(
+    population: Population, front: Population, store: Subtrees, judge: Judge, max_size: int
+) -> None:
     """Fill in the scores. `front` keeps, at place s, the best chromosome yet of size s."""
     genes, numbers, scores = population
     n_genes = genes.shape[1]
     roots, total = np.empty(n_genes, dtype=np.int64), np.empty(store.values.shape[1])
-    C = np.empty((n_genes + 2, n_genes + 1))
     for c in range(len(genes)):
         size = express(store, genes[c], numbers[c], roots) + n_genes - 1
         if judge.linking == WEIGHTED:
-            rmse, size, cost = weigh_genes(
-                store.values,
-                store.nodes,
-                roots,
-                judge.charge,
-                judge.max_size,
-                judge.memo,
-                C,
-                judge.wild,
-            )
+            cost, rmse, size = weigh_genes(store.values, store.nodes, roots, judge, max_size)
         else:
-            fits = size <= judge.max_size
+            fits = size <= max_size
             rmse = linked_rmse(store.values, roots, judge.linking, total) if fits else math.inf
             cost = rmse * math.exp(judge.charge * size)
         scores[c]["cost"], scores[c]["rmse"], scores[c]["size"] = cost, rmse, size
         if cost < math.inf and cost < front.scores[size]["cost"]:
             front.scores[size] = scores[c]
-            copy(genes[c], front.genes[size])
-            copy(numbers[c], front.numbers[size])
+            _copy(population, c, front, size)
+
+
+@compiled
+def _copy(source: Population, c: int, destination: Population, place: int) -> None:
+    """Copy one chromosome. Loops compile far sooner than slice assignment."""
+    for g in range(source.genes.shape[1]):
+        for i in range(source.genes.shape[2]):
+            destination.genes[place, g, i] = source.genes[c, g, i]
+        for i in range(source.numbers.shape[2]):
+            destination.numbers[place, g, i] = source.numbers[c, g, i]
 
 
 @compiled

@@ -15,8 +15,8 @@ import numpy as np
 
 from minilearn.core.compiling import compiled, compiled_sums
 from minilearn.core.types import Array, IntArray
-from minilearn.formula import intervals as op
-from minilearn.models.gep.subtrees import TARGET, Subtrees, spread_out
+from minilearn.formula.intervals import LN
+from minilearn.models.gep.subtrees import TARGET, spread_out
 
 LINKINGS = ("sum", "product", "weighted")
 SUM, PRODUCT, WEIGHTED = range(3)
@@ -25,7 +25,26 @@ EXACT = 1e-13  # 1 − R² below this is rounding, so only size tells such formu
 COLLINEAR = 1e-7  # a gene must have this share of its variance left, after the genes before it
 FLAT = 1e-24  # a gene whose variance is this share of its squared mean is a constant
 TAME = 10.0  # a gene whose bounds lie more standard deviations out than this is charged for it
+RISK_CHARGE = 2.0  # nodes, for each factor of e beyond that
 MEMO_SIZE = 2**12
+
+
+class Judge(NamedTuple):
+    """The rules of scoring, and room for one thread to work in."""
+
+    linking: int
+    charge: float
+    memo: Array
+    covariances: Array
+    variances: Array
+    burdens: Array  # what each gene is charged for, in nodes
+    pivots: Array
+
+
+def new_judge(linking: int, charge: float, n_genes: int) -> Judge:
+    """A judge that remembers nothing yet."""
+    memo, n = np.full((MEMO_SIZE, 3), np.nan), n_genes + 1
+    return Judge(linking, charge, memo, np.zeros((n, n)), *np.zeros((3, n)))
 
 
 @compiled_sums
@@ -47,103 +66,102 @@ def linked_rmse(values: Array, roots: IntArray, linking: int, total: Array) -> f
 
 @compiled
 def weigh_genes(
-    values: Array,
-    nodes: np.ndarray,
-    roots: IntArray,
-    charge: float,
-    max_size: int,
-    memo: Array,
-    C: Array,
-    wild: float,
-) -> tuple[float, int, float]:
-    """Silence the genes not worth having (root −1). Returns the RMSE, size and cost of the rest.
+    values: Array, nodes: np.ndarray, roots: IntArray, judge: Judge, max_size: int
+) -> tuple[float, float, int]:
+    """Silence the genes that do not earn their size, and return the cost, RMSE and size of the rest.
 
-    C is the covariance matrix of the genes and, last, of y. Sweeping it on a gene regresses all
-    the others on that gene, so C[y, y] becomes the mean squared error. Sweeping again undoes that.
+    C is the covariance matrix of the genes and, last, of y. Sweeping it on a gene regresses the
+    others on that gene. Once all are swept, C[y, g] is gene g's weight and C[y, y] is the mean
+    squared error. Sweeping a gene again takes it out, and raises that error by C[y, g]²/−C[g, g].
     """
-    y = len(roots)
-    _covariances(values, nodes, roots, memo, C)
-    floor, size = EXACT * C[y, y], 1
+    C, variances, burdens, y = judge.covariances, judge.variances, judge.burdens, len(roots)
+    _fill_covariances(values, nodes, roots, judge.memo, C)
+    for g in range(y + 1):
+        variances[g] = C[g, g]
+    size, burden = 1, 1.0  # the intercept
     for g in range(y):
-        C[y + 1, g] = C[g, g]
-    variances = C[y + 1].copy()
-    total_risk = 0.0
-    for g in range(y):
-        node, variance = nodes[roots[g]], C[y + 1, g]
-        bulk = variance
-        for k in range(g):
-            if roots[k] >= 0:
-                bulk += C[k, g] ** 2 * variances[k]
-        if (
-            roots[g] >= 0
-            and max(COLLINEAR * bulk, FLAT * node["mean"] ** 2, 1e-200) < C[g, g] < 1e200
-        ):
-            sweep(C, g)
-            size += _term_size(node)
-            reach = max(node["high"] - node["mean"], node["mean"] - node["low"])
-            C[y + 1, g] = wild * math.log(max(1.0, reach / (TAME * math.sqrt(variance))))
-            total_risk += C[y + 1, g]
+        if roots[g] >= 0 and _is_distinct(C, variances, roots, g, nodes[roots[g]]["mean"]):
+            _sweep(C, g, roots, judge.pivots)
+            burdens[g] = _term_size(nodes[roots[g]]) + _risk(nodes[roots[g]], variances[g])
+            size, burden = size + _term_size(nodes[roots[g]]), burden + burdens[g]
         else:
             roots[g] = -1
     while True:
-        error, weakest, least_gain = max(C[y, y], floor), -1, math.inf
+        error, weakest, least_rise = max(C[y, y], EXACT * variances[y]), np.int64(-1), math.inf
         for g in range(y):
-            if roots[g] >= 0:
-                error_without = max(C[y, y] - C[g, y] ** 2 / C[g, g], floor)
-                gain = (
-                    math.log(error_without / error)
-                    / 2
-                    / (_term_size(nodes[roots[g]]) + C[y + 1, g])
-                    if error > 0
-                    else 0.0
-                )
-                if gain < least_gain:
-                    weakest, least_gain = g, gain
-        if weakest < 0 or (least_gain > charge and size <= max_size):
-            return math.sqrt(error), size, math.sqrt(error) * math.exp(charge * (size + total_risk))
-        sweep(C, weakest)
-        size -= _term_size(nodes[roots[weakest]])
-        total_risk -= C[y + 1, weakest]
+            rise = -C[y, g] * C[y, g] / (C[g, g] * burdens[g])
+            if roots[g] >= 0 and rise < least_rise:
+                weakest, least_rise = g, rise
+        if weakest < 0:
+            break
+        error_without = C[y, y] + least_rise * burdens[weakest]
+        if size <= max_size and error_without > error * math.exp(
+            2 * judge.charge * burdens[weakest]
+        ):
+            break
+        _sweep(C, weakest, roots, judge.pivots)
+        size, burden = size - _term_size(nodes[roots[weakest]]), burden - burdens[weakest]
         roots[weakest] = -1
+    return math.sqrt(error) * math.exp(judge.charge * burden), math.sqrt(error), size
 
 
 @compiled
 def _term_size(node: np.void) -> int:
     """A gene, its weight, a × and a +. The intercept takes the k of ln(k·x)."""
-    return node["size"] + (1 if node["symbol"] == op.LN else 3)
+    return node["size"] + (1 if node["symbol"] == LN else 3)
 
 
 @compiled
-def sweep(C: Array, k: int) -> None:
-    """The sweep operator (Goodnight 1979) on the square part of C: Cᵢⱼ −= Cᵢₖ·Cₖⱼ / Cₖₖ."""
-    n, inverse = C.shape[1], 1 / C[k, k]
-    for i in range(n):
-        if i != k:
-            factor = C[i, k] * inverse
-            for j in range(n):
-                C[i, j] -= factor * C[k, j]
-            C[i, k] = factor
-    for j in range(n):
-        C[k, j] *= inverse
+def _risk(node: np.void, variance: float) -> float:
+    """A charge, in nodes, on a gene that can go far beyond its values on the training rows."""
+    reach = max(node["high"] - node["mean"], node["mean"] - node["low"]) / math.sqrt(variance)
+    return RISK_CHARGE * math.log(reach / TAME) if reach > TAME else 0.0
+
+
+@compiled
+def _is_distinct(C: Array, variances: Array, roots: IntArray, g: int, mean: float) -> bool:
+    """Whether what the genes before it leave of gene g is more than rounding."""
+    cancelled = variances[g]
+    for k in range(g):
+        if roots[k] >= 0:
+            cancelled += C[g, k] ** 2 * variances[k]
+    return max(COLLINEAR * cancelled, FLAT * mean**2, 1e-200) < C[g, g] < 1e200
+
+
+@compiled
+def _sweep(C: Array, k: int, roots: IntArray, pivots: Array) -> None:
+    """Cᵢⱼ −= Cᵢₖ·Cₖⱼ / Cₖₖ on the lower triangle (Goodnight 1979), skipping silenced genes."""
+    inverse = 1 / C[k, k]
+    for i in range(len(C)):
+        pivots[i] = C[max(i, k), min(i, k)]
+    for i in range(len(C)):
+        if i == len(roots) or roots[i] >= 0:
+            factor = pivots[i] * inverse
+            for j in range(i + 1):
+                C[i, j] -= factor * pivots[j]
+    for i in range(len(C)):
+        C[max(i, k), min(i, k)] = pivots[i] * inverse
     C[k, k] = -inverse
 
 
 @compiled_sums
-def _covariances(values: Array, nodes: np.ndarray, roots: IntArray, memo: Array, C: Array) -> None:
-    """Fill C. `memo` remembers the covariance of a pair, under their serial numbers."""
+def _fill_covariances(
+    values: Array, nodes: np.ndarray, roots: IntArray, memo: Array, C: Array
+) -> None:
+    """The lower triangle of C. `memo` remembers a pair's covariance under their serial numbers."""
     y = len(roots)
     for i in range(y + 1):
         for j in range(i + 1):
             a, b = TARGET if i == y else roots[i], TARGET if j == y else roots[j]
             if a < 0 or b < 0:
-                C[i, j] = C[j, i] = 0.0
+                C[i, j] = 0.0
                 continue
             first, second = nodes[min(a, b)], nodes[max(a, b)]
-            at = spread_out(0, first["serial"], second["serial"], len(memo))
+            at = spread_out(first["symbol"], first["serial"], second["serial"], len(memo))
             if memo[at, 0] != first["serial"] or memo[at, 1] != second["serial"]:
                 total, mean_a, mean_b = 0.0, nodes[a]["mean"], nodes[b]["mean"]
                 for row in range(values.shape[1]):
                     total += (values[a, row] - mean_a) * (values[b, row] - mean_b)
                 memo[at, 0], memo[at, 1] = first["serial"], second["serial"]
                 memo[at, 2] = total / values.shape[1]
-            C[i, j] = C[j, i] = memo[at, 2]
+            C[i, j] = memo[at, 2]

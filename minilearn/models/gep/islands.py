@@ -48,7 +48,8 @@ class Island:
             self.population,
             self.front,
             bench.store,
-            bench.judge._replace(max_size=self.max_size),
+            bench.judge,
+            self.max_size,
         )
         tournament = int(model.tournament_size) if model.selection == "tournament" else 0
         work = self.population.genes.size * bench.store.values.shape[1]

@@ -6,8 +6,8 @@ import numpy as np
 
 from minilearn.core.types import Array, BoolArray, IntArray
 from minilearn.models.gep import karva
-from minilearn.models.gep.evolution import SCORE, Judge, Population
-from minilearn.models.gep.fitness import LINKINGS, MEMO_SIZE, WEIGHTED, weigh_genes
+from minilearn.models.gep.evolution import SCORE, Population
+from minilearn.models.gep.fitness import LINKINGS, WEIGHTED, new_judge, weigh_genes
 from minilearn.models.gep.karva import CONSTANT, FIRST_INPUT
 from minilearn.models.gep.subtrees import Subtrees, express, new_subtrees
 from minilearn.models.gep.tuning import tune
@@ -16,7 +16,6 @@ from minilearn.models.gep.variation import Alphabet
 if TYPE_CHECKING:
     from minilearn.models.gep.regressor import GEPRegressor
 
-RISK_CHARGE = 2.0
 TERM = 1.0
 
 
@@ -106,22 +105,15 @@ class Workbench:
             alphabet.head_size,
             alphabet.n_constants,
         )
-        memo = np.full((MEMO_SIZE, 3), np.nan)
-        risk = RISK_CHARGE if len(problem.box) else 0.0
-        self.judge = Judge(
-            problem.linking, problem.charge(len(rows)), int(problem.max_size), memo, risk
-        )
+        self.judge = new_judge(problem.linking, problem.charge(len(rows)), problem.model.n_genes)
 
     def active_genes(self, genes: IntArray, numbers: Array, max_size: int) -> BoolArray:
         """Which genes of a chromosome are not silenced."""
         if not self.problem.is_weighted:
             return np.ones(len(genes), dtype=bool)
-        store, judge, roots = self.store, self.judge, np.empty(len(genes), dtype=np.int64)
-        express(store, genes, numbers, roots)
-        C = np.empty((len(genes) + 2, len(genes) + 1))
-        weigh_genes(
-            store.values, store.nodes, roots, judge.charge, max_size, judge.memo, C, judge.wild
-        )
+        roots = np.empty(len(genes), dtype=np.int64)
+        express(self.store, genes, numbers, roots)
+        weigh_genes(self.store.values, self.store.nodes, roots, self.judge, max_size)
         return roots >= 0
 
     def tune(self, genes: IntArray, numbers: Array, max_size: int, max_steps: int) -> None:

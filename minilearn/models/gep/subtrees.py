@@ -26,6 +26,7 @@ NODE = np.dtype(
     [
         ("symbol", int), ("left", float), ("right", float),  # which subtree this is
         ("serial", float),
+        ("column", int),  # an input that it depends on
         ("user", int),  # the last chromosome to use it, or 0 if it may be overwritten
         ("mean", float),  # of its values, and NaN if it is invalid
         ("low", float), ("high", float),  # its bounds, by interval arithmetic
@@ -39,7 +40,9 @@ class Subtrees(NamedTuple):
     """The training rows, and the subtrees that have been evaluated on them."""
 
     columns: Array  # inputs × rows
+    orders: IntArray  # for each input, the rows sorted by it
     box: Array  # 2 × inputs: where a subtree must be proven finite; 0 × inputs for no proof
+    n_genes: int
     head_size: int
     n_constants: int
     values: Array  # slots × rows
@@ -58,11 +61,25 @@ def new_subtrees(
     nodes = np.zeros(n_genes * most_nodes + SPARE_SLOTS, NODE)
     values = np.empty((len(nodes), len(y)))
     values[TARGET], nodes["mean"][TARGET] = y, y[0] + (y - y[0]).mean()
-    nodes["symbol"] = -1
+    nodes["symbol"], nodes["low"], nodes["high"] = -1, np.nan, np.nan
     index, clock = np.zeros(INDEX_SIZE, np.int32), np.zeros(1, CLOCK)
     links, slots = np.zeros((2, most_nodes), np.int64)
     columns = np.array(X.T, order="C")
-    return Subtrees(columns, box, head_size, n_constants, values, nodes, index, clock, links, slots)
+    orders = columns.argsort(axis=1, kind="stable").astype(np.uint32)
+    return Subtrees(
+        columns,
+        orders,
+        box,
+        n_genes,
+        head_size,
+        n_constants,
+        values,
+        nodes,
+        index,
+        clock,
+        links,
+        slots,
+    )
 
 
 @compiled
@@ -85,7 +102,7 @@ def express(store: Subtrees, genes: IntArray, numbers: Array, roots: IntArray) -
                 left, right = nodes[a]["serial"], nodes[b]["serial"]
             else:
                 left, right = numbers[g, links[i]], 0.0
-            place = spread_out(symbol, left, right, INDEX_SIZE)
+            place = spread_out(symbol, left, right, len(index))
             node = nodes[index[place]]
             if node["symbol"] != symbol or node["left"] != left or node["right"] != right:
                 index[place] = _free_slot(nodes, clock)
@@ -145,12 +162,15 @@ def _evaluate(store: Subtrees, slot: int, a: int, b: int) -> None:
             node["mean"] = math.nan
             return
     if symbol < CONSTANT:
-        apply_to_rows(symbol, store.values[a], store.values[b], out)
+        node["column"] = max(first["column"], second["column"])
+        apply_to_rows(symbol, store.values[a], store.values[b], store.orders[node["column"]], out)
     elif symbol == CONSTANT:
+        node["column"] = 0
         for row in range(len(out)):
             out[row] = number
     else:
-        column = store.columns[symbol - FIRST_INPUT]
+        node["column"] = symbol - FIRST_INPUT
+        column = store.columns[node["column"]]
         for row in range(len(out)):
             out[row] = number * column[row]
     node["mean"] = _finite_mean(out)

@@ -7,7 +7,6 @@ weights are solved for at every trial, and only what the genes cannot explain co
 
 import numpy as np
 
-from minilearn.core.compiling import compiled
 from minilearn.core.types import Array, IntArray
 from minilearn.models.gep.fitness import PRODUCT, SUM, WEIGHTED
 from minilearn.models.gep.karva import CONSTANT, decode
@@ -57,7 +56,7 @@ class _Fit:
             slopes = self._slopes()
             left = np.square(self._unexplained(slopes)).sum(axis=1)
             used[self.places] = left > IDLE**2 * np.square(slopes).sum(axis=1)
-            self.places = tuple(np.array(axis) for axis in used.nonzero())
+            self.places = used.nonzero()
         return self.numbers[self.places]
 
     def residuals(self, x: Array) -> Array:
@@ -86,30 +85,23 @@ class _Fit:
         return slopes.T
 
     def _slopes(self) -> Array:
-        slopes = np.zeros((len(self.places[0]), len(self.y)))
-        gene_slopes(self.store, self.genes, self.numbers, np.array(self.places), self.G, slopes)
+        """∂gene/∂number for each of `places`, by a finite difference. 0 if that is invalid."""
+        gene, place = self.places
+        steps = STEP * np.maximum(np.abs(self.numbers[self.places]), 1e-3)
+        moved = self.numbers[gene]
+        moved[np.arange(len(gene)), place] += steps
+        slopes = np.empty((len(gene), len(self.y)))
+        roots = np.empty(len(gene), dtype=np.int64)
+        for start in range(0, len(gene), self.store.n_genes):  # what the store can hold at once
+            part = slice(start, start + self.store.n_genes)
+            express(self.store, self.genes[gene[part]], moved[part], roots[part])
+            slopes[part] = self.store.values[roots[part]]
+        slopes -= self.G[gene]
+        slopes /= steps[:, None]
+        slopes[roots < 0] = 0.0
         return slopes
 
     def _unexplained(self, rows: Array) -> Array:
         """What is left of each row after its least-squares fit by the genes and a constant."""
         rows = rows - rows.mean(axis=1, keepdims=True)
         return rows - (rows @ self.centred.T @ self.inverse) @ self.centred
-
-
-@compiled
-def gene_slopes(
-    store: Subtrees, genes: IntArray, numbers: Array, places: IntArray, G: Array, slopes: Array
-) -> None:
-    """∂gene/∂number by a finite difference, for each (gene, number) in the columns of `places`."""
-    root = np.empty(1, dtype=np.int64)
-    for k in range(len(slopes)):
-        g, i = places[0, k], places[1, k]
-        number = numbers[g, i]
-        step = STEP * max(abs(number), 1e-3)
-        numbers[g, i] = number + step
-        express(store, genes[g : g + 1], numbers[g : g + 1], root)
-        numbers[g, i] = number
-        if root[0] >= 0:
-            moved = store.values[root[0]]
-            for row in range(len(moved)):
-                slopes[k, row] = (moved[row] - G[g, row]) * (1 / step)

@@ -75,7 +75,8 @@ def invert(symbols: IntArray, start: int, stop: int) -> None:
 def insert(domain: IntArray, position: int, transposon: IntArray) -> None:
     """IS transposition: copy `transposon` into a head or Dc. What is pushed off its end is lost."""
     copied = np.empty(len(transposon), dtype=np.int64)  # it may be part of `domain`
-    copy(transposon, copied)
+    for i in range(len(copied)):
+        copied[i] = transposon[i]
     for i in range(len(domain) - 1, position - 1, -1):
         is_new = i - position < len(copied)
         domain[i] = copied[i - position] if is_new else domain[i - len(copied)]
@@ -121,34 +122,35 @@ def mutate(
     genes: IntArray, numbers: Array, alphabet: Alphabet, rates: np.void, rng: Generator
 ) -> None:
     """Redraw symbols, Dc and constants throughout a population, each with its own small chance."""
-    genes, numbers = genes.reshape(-1, genes.shape[2]), numbers.reshape(-1, numbers.shape[2])
     head, n_constants = alphabet.head_size, alphabet.n_constants
-    dc = (genes.shape[1] + head) // 2
-    for g, i in _hits(len(genes), dc, rates["mutation"], rng):
+    dc = (genes.shape[2] + head) // 2
+    for c, g, i in _hits(genes, dc, rates["mutation"], rng):
         choices = alphabet.head if i < head else alphabet.tail
-        genes[g, i] = choices[draw(rng, len(choices))]
-    for g, i in _hits(len(genes), dc - head, rates["dc_mutation"], rng):
-        genes[g, dc + i] = draw(rng, n_constants)
-    for g, i in _hits(len(genes), alphabet.n_free, rates["constant_mutation"], rng):
+        genes[c, g, i] = choices[draw(rng, len(choices))]
+    for c, g, i in _hits(genes, dc - head, rates["dc_mutation"], rng):
+        genes[c, g, dc + i] = draw(rng, n_constants)
+    for c, g, i in _hits(genes, alphabet.n_free, rates["constant_mutation"], rng):
         u = 2 * rng.random() - 1
-        numbers[g, i] = u * alphabet.largest_constant if i < n_constants else math.exp(u)
-    for g, i in _hits(len(genes), alphabet.n_free, rates["nudge"], rng):
-        numbers[g, i] *= math.exp(1.5 * (2 * rng.random() - 1) ** 3)  # mostly small steps
+        numbers[c, g, i] = u * alphabet.largest_constant if i < n_constants else math.exp(u)
+    for c, g, i in _hits(genes, alphabet.n_free, rates["nudge"], rng):
+        numbers[c, g, i] *= math.exp(1.5 * (2 * rng.random() - 1) ** 3)  # mostly small steps
 
 
 @compiled
-def _hits(n_rows: int, n_columns: int, chance: float, rng: Generator) -> IntArray:
-    """The (row, column) of each cell that is hit, if every cell has this chance.
+def _hits(genes: IntArray, width: int, chance: float, rng: Generator) -> IntArray:
+    """Each (chromosome, gene, place) that is hit, if `width` places of every gene have this chance.
 
     The gaps between hits are geometric, ln(u) / ln(1 − chance), so only hits cost a draw.
     """
-    hits = np.empty((n_rows * n_columns, 2), dtype=np.int64)
+    n_chromosomes, n_genes, _ = genes.shape
+    hits = np.empty((n_chromosomes * n_genes * width, 3), dtype=np.int64)
     count, cell, log_miss = 0, -1.0, np.log1p(-chance)
     while chance > 0:
         cell += 1 + np.floor(math.log(1 - rng.random()) / log_miss)
-        if not cell < n_rows * n_columns:
+        if not cell < len(hits):
             break
-        hits[count, 0], hits[count, 1] = int(cell) // n_columns, int(cell) % n_columns
+        gene, place = int(cell) // width, int(cell) % width
+        hits[count, 0], hits[count, 1], hits[count, 2] = gene // n_genes, gene % n_genes, place
         count += 1
     return hits[:count]
 
@@ -173,7 +175,7 @@ def rearrange(genes: IntArray, numbers: Array, head: int, rates: np.void, rng: G
             transposon = _stretch(genes[c, draw(rng, n_genes), dc:], rng)
             insert(genes[c, draw(rng, n_genes), dc:], draw(rng, dc - head), transposon)
         if rng.random() < rates["ris_transposition"]:
-            size = 1 + draw(rng, LONGEST_TRANSPOSON)
+            size = 1 + int(rng.random() * LONGEST_TRANSPOSON)
             transpose_to_root(genes[c, draw(rng, n_genes), :dc], head, draw(rng, head), size)
         if rng.random() < rates["gene_transposition"] and n_genes > 1:
             transpose_gene(genes[c], numbers[c], 1 + draw(rng, n_genes - 1))
@@ -198,17 +200,10 @@ def mate(genes: IntArray, numbers: Array, rates: np.void, rng: Generator) -> Non
 @compiled
 def _stretch(symbols: IntArray, rng: Generator) -> IntArray:
     start = draw(rng, len(symbols))
-    return symbols[start : start + 1 + draw(rng, LONGEST_TRANSPOSON)]
+    return symbols[start : start + 1 + int(rng.random() * LONGEST_TRANSPOSON)]
 
 
 @compiled
 def draw(rng: Generator, n: int) -> int:
     """A whole number from 0 to n − 1. This compiles far sooner than `rng.integers`."""
     return int(rng.random() * n)
-
-
-@compiled
-def copy(source: np.ndarray, destination: np.ndarray) -> None:
-    """destination[:] = source, which compiles far sooner as a loop."""
-    for i in range(source.size):
-        destination.flat[i] = source.flat[i]
