@@ -8,8 +8,6 @@ from pathlib import Path
 from statistics import fmean
 
 from minilearn.core.files import FilePath
-from minilearn.core.progress import progress
-from minilearn.core.threads import map_in_threads
 from minilearn.course.exercises import (
     FOLDER,
     PATTERN,
@@ -18,7 +16,7 @@ from minilearn.course.exercises import (
     exercise_sources,
     load_tasks,
 )
-from minilearn.course.isolation import mark_in_own_process
+from minilearn.course.isolation import mark_in_own_processes
 from minilearn.course.marking import NOT_STARTED, Mark
 
 NO_FILE = "The file is missing."
@@ -41,8 +39,7 @@ def grade(path: FilePath, out: FilePath | None = None) -> str:
     tasks = [task for source in sources for task in load_tasks(source)]
 
     jobs = [(task, files.get(task.source.name)) for files in students.values() for task in tasks]
-    results = progress(map_in_threads(lambda job: _mark(*job), jobs), "Grading", len(jobs))
-    in_order = iter(list(results))
+    in_order = iter(_mark_all(jobs))
     marks = {student: [next(in_order) for _ in tasks] for student in students}
 
     text = _class_summary(marks) if is_class else _feedback(tasks, *marks.values())
@@ -82,12 +79,18 @@ def _exercise_files(path: Path) -> Files:
     return {file.name: file for file in deepest_first if file.name in names and file.is_file()}
 
 
-def _mark(task: Task, submission: Path | None) -> Mark:
-    if submission is None:
-        return Mark(0.0, [NO_FILE])
-    if submission.read_bytes().splitlines() == _blank_lines(task.source):
-        return Mark(0.0, [NOT_STARTED])
-    return mark_in_own_process(task, submission)
+def _mark_all(jobs: list[tuple[Task, Path | None]]) -> list[Mark]:
+    """A file that is missing, or is still the blank, needs no process."""
+    begun = {
+        number: (task, file)
+        for number, (task, file) in enumerate(jobs)
+        if file and file.read_bytes().splitlines() != _blank_lines(task.source)
+    }
+    marks = dict(zip(begun, mark_in_own_processes(list(begun.values())), strict=True))
+    return [
+        marks.get(number) or Mark(0.0, [NOT_STARTED if file else NO_FILE])
+        for number, (_, file) in enumerate(jobs)
+    ]
 
 
 @cache

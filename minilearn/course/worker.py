@@ -74,7 +74,7 @@ def mark_file(task: Task, submission: Path) -> Mark:
 
 def main(source: str, name: str, submission: str, result: str, seconds: str) -> None:
     """Mark the task `name`, with the libraries that hold the answer put out of reach."""
-    faulthandler.dump_traceback_later(2 * float(seconds), exit=True)  # in case the grader is gone
+    faulthandler.dump_traceback_later(10 * float(seconds), exit=True)  # in case the grader dies
     task = next(task for task in load_tasks(Path(source)) if task.name == name)
     for loaded in list(filter(_is_off_limits, sys.modules)):
         del sys.modules[loaded]

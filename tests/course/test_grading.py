@@ -4,12 +4,11 @@ import _thread
 import csv
 import subprocess
 import threading
-import time
 
 import pytest
 
 from minilearn.course import exercises, grade, hand_out
-from minilearn.course.isolation import mark_in_own_process
+from minilearn.course.isolation import mark_in_own_processes
 
 SOURCES = exercises.exercise_sources()
 ELM = next(source for source in SOURCES if source.name == "ex03_elm.py")
@@ -22,6 +21,10 @@ def submit(folder, text, name=ELM.name):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / name).write_text(text, encoding="utf-8")
     return folder / name
+
+
+def mark_in_own_process(task, file):
+    return mark_in_own_processes([(task, file)])[0]
 
 
 def read_marks(path):
@@ -125,9 +128,8 @@ def test_calling_a_library_that_holds_the_answer_gets_nothing(tmp_path, lines):
 
 def test_an_endless_loop_costs_only_its_own_task(tmp_path):
     file = submit(tmp_path, SOLVED + ENDLESS)
-    first = mark_in_own_process(TASKS["weights_by_rows"], file)
-    second = mark_in_own_process(TASKS["collapse"], file, seconds=1)
-    third = mark_in_own_process(TASKS["elm_predict"], file)
+    jobs = [(TASKS[name], file) for name in ("weights_by_rows", "collapse", "elm_predict")]
+    first, second, third = mark_in_own_processes(jobs, seconds=3)
     assert (first.score, second.score, third.score) == (1, 0, 1)
     assert "endless loop" in second.hints[0]
 
@@ -146,10 +148,6 @@ def test_ctrl_c_ends_the_students_processes_and_writes_nothing(tmp_path, monkeyp
     monkeypatch.setattr(subprocess, "Popen", Watched)
     with pytest.raises(KeyboardInterrupt):
         grade(tmp_path)
-    for _ in range(1000):  # the workers' threads end their processes on their own
-        if all(process.returncode is not None for process in started):
-            break
-        time.sleep(0.01)
     assert all(process.returncode is not None for process in started)
     assert not (tmp_path / "grades.csv").exists()
 
