@@ -99,7 +99,7 @@ def concrete_eq13(*, as_printed: bool = False) -> PublishedFormula:
 
 
 def concrete_eq14() -> PublishedFormula:
-    """Flexural strength by GEP. Shah et al. 2022, Eq. 14. No misprint, but poles within its data."""
+    """Flexural strength by GEP. Shah et al. 2022, Eq. 14. It has poles within its data."""
     first = 0.57 / ((7.3 - MK) * SP + (MK - wb)) + 6.1
     second = -0.52 / ((0.21 - MK) * SP - (FA / CA - 0.93))
     third = wb - (5.5 + days) * -16.7 / (SP * days + C)

@@ -30,7 +30,8 @@ GEP_SETTINGS: dict[str, dict[str, Any]] = {
         "n_genes": 4,
         "head_size": 13,
         "population_size": 50,
-        "functions": "+ - * / Sqrt Exp Ln Inv X2 X3 X4 X5 4Rt 5Rt Sin Cos Tan Sec Cosh Tanh Coth Sech",
+        "functions": "+ - * / Sqrt Exp Ln Inv X2 X3 X4 X5 4Rt 5Rt "
+        "Sin Cos Tan Sec Cosh Tanh Coth Sech",
         "linking": "product",
         "generations": 400_000,
     },

@@ -1,0 +1,124 @@
+"""Finding a paper's columns in a user's table, in the paper's units."""
+
+import re
+from collections.abc import Mapping
+
+import pandas as pd
+
+from minilearn.core.checks import as_matrix, column_names
+from minilearn.evaluate.wording import counted, listed
+from minilearn.tables import axis_label, clean_column, find_column, unit_of
+
+FASTEST_KM_S = 20  # no rock is faster than this in km/s, nor slower in m/s
+
+# Each symbol's usual names, without case, punctuation or unit. The first that a table has wins,
+# so that "sand" is preferred to "FA", which often means fly ash.
+USUAL_NAMES = {
+    "Pn": "porosity pn n effectiveporosity",
+    "SHR": "schmidtrebound shr schmidthammer schmidthardness reboundnumber schmidt srn sh rn",
+    "Vp": "vp pwavevelocity pwave upv",
+    "PLS": "is50 pls pointloadstrength pointloadindex pointload pli is",
+    "UCS": "ucs uniaxialcompressivestrength unconfinedcompressivestrength compressivestrength",
+    "C": "cement opc c",
+    "MK": "metakaolin mk",
+    "w/b": "waterbinderratio waterbinder watertobinderratio wbratio wb",
+    "FA": "fineaggregate fineaggregates sand fa",
+    "CA": "coarseaggregate coarseaggregates gravel ca",
+    "SP": "superplasticizer superplasticiser sp",
+    "days": "age days curingage curingdays",
+    "fc": "compressivestrength compressive fc cs",
+    "fst": "splittingtensilestrength splittensilestrength tensilestrength tensile fst sts",
+    "FS": "flexuralstrength flexural fs",
+}
+SAME_UNITS = {"kg/m³": ("kg",), "MPa": ("n/mm²",), "days": ("day", "d"), "m/s": ("km/s",)}
+
+
+def paper_columns(
+    table: pd.DataFrame,
+    inputs: Mapping[str, str],
+    targets: Mapping[str, str],
+    given: Mapping[str, str],
+) -> tuple[pd.DataFrame, list[str]]:
+    """Every input and each target that `table` has, under our names; and notes on what was done.
+
+    `inputs` and `targets` map a paper's symbols to our names, and `given` maps them to the user's.
+    """
+    table = table.set_axis(column_names(table), axis=1)
+    ours = {**inputs, **targets}
+    sources = _sources(list(table.columns), list(ours), given)
+    if missing := [symbol for symbol in inputs if symbol not in sources]:
+        raise _not_found(table, listed(missing), missing[0])
+    if not sources.keys() & targets.keys():
+        raise _not_found(table, " or ".join(targets), next(iter(targets)))
+
+    found = pd.DataFrame(
+        {ours[symbol]: _total(table, names, ours[symbol]) for symbol, names in sources.items()}
+    )
+    pairs = (f"{symbol} = {' + '.join(names)}" for symbol, names in sources.items())
+    notes = [f"Columns: {'; '.join(pairs)}."]
+    if "Vp" in ours and (in_km_s := found[ours["Vp"]].between(0, FASTEST_KM_S, "right")).any():
+        found.loc[in_km_s, ours["Vp"]] *= 1000
+        notes.append(f"Vp was in km/s in {counted(in_km_s.sum(), 'row')}, and is now in m/s.")
+    return found, notes
+
+
+def _sources(
+    columns: list[str], symbols: list[str], given: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """For each symbol that is found, the columns that add up to it."""
+    by_key = {_key(symbol): symbol for symbol in symbols}
+    named = {}
+    for typed, name in given.items():
+        if _key(typed) not in by_key:
+            raise ValueError(f"The paper has no symbol {typed!r}, only {listed(symbols)}.")
+        named[by_key[_key(typed)]] = _named_columns(columns, str(name))
+    taken = [name for names in named.values() for name in names]
+    if repeated := [name for name in taken if taken.count(name) > 1]:
+        raise ValueError(f"The column {repeated[0]!r} is given more than once.")
+    free = [column for column in columns if column not in taken]
+    found = {symbol: named.get(symbol) or _usual_column(free, symbol) for symbol in symbols}
+    return {symbol: names for symbol, names in found.items() if names}
+
+
+def _named_columns(columns: list[str], name: str) -> list[str]:
+    parts = [name] if name in columns else name.split("+")
+    return [find_column(columns, part) for part in parts]
+
+
+def _usual_column(columns: list[str], symbol: str) -> list[str]:
+    for usual in USUAL_NAMES[symbol].split():
+        matches = [column for column in columns if _key(column) == usual]
+        if len(matches) > 1:
+            raise ValueError(f"{symbol} could be any of {listed(matches)}. {_advice(symbol)}")
+        if matches:
+            return matches
+    return []
+
+
+def _key(name: str) -> str:
+    """For example "is50" from "Is(50) [MPa]" and from "is50_mpa"."""
+    label = axis_label(name)
+    stem = re.sub(r"[(\[][^(\[]*$", "", label) if unit_of(name) else label
+    return re.sub(r"[\W_]", "", stem.casefold())
+
+
+def _total(table: pd.DataFrame, names: list[str], ours: str) -> pd.Series:
+    wanted = unit_of(ours)
+    for name in names:
+        unit = unit_of(name)
+        if wanted and unit not in ("", wanted) and unit.lower() not in SAME_UNITS.get(wanted, ()):
+            raise ValueError(f"{name!r} is in {unit}, but the paper uses {wanted}. Convert it.")
+    cleaned = pd.DataFrame({name: clean_column(table[name]) for name in names})
+    return pd.Series(as_matrix(cleaned, allow_gaps=True).sum(axis=1))
+
+
+def _not_found(table: pd.DataFrame, what: str, symbol: str) -> ValueError:
+    columns = listed(map(repr, table.columns))
+    return ValueError(f"No column was recognised as {what}. {_advice(symbol)} There are {columns}.")
+
+
+def _advice(symbol: str) -> str:
+    return (
+        f"Name it with --column {symbol}=NAME, or columns={{{symbol!r}: NAME}} in Python; "
+        "NAME+NAME adds columns up."
+    )

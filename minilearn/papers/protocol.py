@@ -1,0 +1,225 @@
+"""What both papers do: split the rows 70/30, try several models, and keep the best in testing.
+
+A score found that way is flattered twice. The test rows chose the model, and one mix may lie on
+both sides of the split. A `Study` takes each advantage away, and measures what it was worth.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from minilearn import metrics
+from minilearn.comparison import Comparison, compare
+from minilearn.core.checks import LARGEST_VALUE
+from minilearn.core.estimator import Regressor
+from minilearn.core.folds import draw_groups
+from minilearn.core.groups import groups_or_found
+from minilearn.core.progress import progress
+from minilearn.core.threads import map_in_threads
+from minilearn.core.types import Array, BoolArray, IntArray
+from minilearn.papers.settings import Candidates
+
+TEST_SHARE = 0.3
+PHASES = ("training", "testing")
+
+Scores = Mapping[str, Callable[[Array, Array], float]]
+
+
+@dataclass(frozen=True)
+class Split:
+    """A table whose last column is the target, as training rows and testing rows."""
+
+    training: pd.DataFrame
+    testing: pd.DataFrame
+
+    @classmethod
+    def at(cls, table: pd.DataFrame, is_test: BoolArray) -> Self:
+        """The marked rows are for testing."""
+        return cls(table[~is_test], table[is_test])
+
+    @classmethod
+    def at_random(cls, table: pd.DataFrame, seed: int) -> Self:
+        """The papers' split: 30% of single rows are for testing."""
+        order = np.random.default_rng(seed).permutation(len(table))
+        return cls.at(table, order < round(TEST_SHARE * len(table)))
+
+    def inputs(self, phase: str) -> pd.DataFrame:
+        """The inputs of the "training" or the "testing" rows."""
+        return getattr(self, phase).iloc[:, :-1]
+
+    def observed(self, phase: str) -> pd.Series:
+        """The target of the "training" or the "testing" rows."""
+        return getattr(self, phase).iloc[:, -1]
+
+    def predicted(self, model: Regressor, phase: str) -> Array:
+        """The model's predictions. Near a pole, they are kept within what can be scored."""
+        return model.predict(self.inputs(phase)).clip(-LARGEST_VALUE, LARGEST_VALUE)
+
+    def fit(self, model: Regressor) -> Regressor:
+        """A copy of `model`, fitted on the training rows. As in the papers, no rows are grouped."""
+        single_rows = np.arange(len(self.training))
+        return model.unfitted().fit(self.inputs("training"), self.observed("training"), single_rows)
+
+    def score(self, model: Regressor, phase: str, scores: Scores) -> dict[str, float]:
+        """Each of `scores` for a fitted model."""
+        pair = self.observed(phase).to_numpy(), self.predicted(model, phase)
+        return {name: score(*pair) for name, score in scores.items()}
+
+
+Search = Callable[[Split], Candidates]  # the models to try; the wolves' depend on the split
+
+
+def among(candidates: Candidates) -> Search:
+    """A search that tries the same models on any split."""
+    return lambda split: candidates
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Candidates fitted on a split's training rows. The best on its testing rows is kept."""
+
+    split: Split
+    fitted: Candidates
+
+    @classmethod
+    def make(cls, search: Search, split: Split) -> Self:
+        """Fit every model that the search proposes."""
+        candidates = search(split)
+        fitted = map_in_threads(split.fit, candidates.values())
+        return cls(split, dict(zip(candidates, fitted, strict=True)))
+
+    @cached_property
+    def label(self) -> Hashable:
+        """The candidate with the lowest testing RMSE."""
+        return self.table({"RMSE": metrics.rmse})["RMSE, testing"].idxmin()
+
+    @property
+    def model(self) -> Regressor:
+        """That candidate, fitted."""
+        return self.fitted[self.label]
+
+    def table(self, scores: Scores) -> pd.DataFrame:
+        """A row per candidate, and a column for each score in each phase."""
+        rows = {
+            label: {
+                f"{name}, {phase}": value
+                for phase in PHASES
+                for name, value in self.split.score(model, phase, scores).items()
+            }
+            for label, model in self.fitted.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index")
+
+
+@dataclass(eq=False, repr=False)
+class ChosenInside(Regressor):
+    """A paper's search made honest: it never sees a row beyond those that it is fitted on.
+
+    With `holds_out`, 30% of those rows, in whole groups, stand in for the test rows, and the
+    winner is fitted again on all. Without, the best on the rows themselves is kept, which suits
+    candidates that differ only in their seed.
+    """
+
+    search: Search
+    holds_out: bool
+    random_state: int
+
+    def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
+        table, groups = pd.DataFrame(np.column_stack([X, y])), groups_or_found(X, groups)
+        if self.holds_out:
+            is_held = draw_groups(groups, round(TEST_SHARE * len(y)), self.random_state)
+            winner = Choice.make(self.search, Split.at(table, is_held)).model
+            self.model_ = winner.unfitted().fit(X, y, groups)
+        else:
+            candidates = self.search(Split(table, table)).values()
+            fitted = (model.unfitted().fit(X, y, groups) for model in candidates)
+            self.model_ = min(fitted, key=lambda model: metrics.mse(y, model.predict(X)))
+
+    def _predict(self, X: Array) -> Array:
+        return self.model_.predict(X)
+
+
+@dataclass(frozen=True)
+class Study:
+    """One target of one paper: its models under the paper's protocol, and honestly validated.
+
+    choices: for each model, its candidates on the paper's split.
+    honest: five folds of whole groups, with every choice made inside the training rows.
+    peeking: each model's RMSE on those folds, when the held-out fold chooses the candidate.
+    """
+
+    table: pd.DataFrame
+    split: Split
+    choices: dict[str, Choice]
+    honest: Comparison
+    peeking: dict[str, float]
+
+    @classmethod
+    def run(
+        cls, table: pd.DataFrame, searches: Mapping[str, Search], seed: int, *, holds_out: bool
+    ) -> Self:
+        """Run each search all three ways. `holds_out` is as in `ChosenInside`."""
+        inside = {name: ChosenInside(search, holds_out, seed) for name, search in searches.items()}
+        *inputs, target = table.columns
+        honest = compare(table, target, inside, inputs, random_state=seed)
+        split, choices, peeking = Split.at_random(table, seed), {}, {}
+        for name, search in progress(searches.items(), "The paper's protocol"):
+            choices[name] = Choice.make(search, split)
+            peeking[name] = _rmse_when_folds_choose(search, table, honest.folds)
+        return cls(table, split, choices, honest, peeking)
+
+    @property
+    def models(self) -> dict[str, Regressor]:
+        """The models that the paper's protocol ends with."""
+        return {name: choice.model for name, choice in self.choices.items()}
+
+    def predictions(self, phase: str) -> dict[str, Array]:
+        """What each of `models` predicts for the "training" or the "testing" rows."""
+        return {name: self.split.predicted(model, phase) for name, model in self.models.items()}
+
+    def scores(self, scores: Scores) -> pd.DataFrame:
+        """A row for each of `models` in each phase."""
+        rows = {
+            (phase, name): self.split.score(model, phase, scores)
+            for phase in PHASES
+            for name, model in self.models.items()
+        }
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["rows", "model"])
+
+    def side_by_side(self, published: pd.DataFrame | None) -> pd.DataFrame:
+        """Each model's RMSE under the paper's protocol, under honest validation, and in print."""
+        honest = self.honest.scores
+        table = self.scores({"RMSE, paper's protocol": metrics.rmse}).loc["testing"]
+        table = table.assign(**{"RMSE, honest": honest["rmse"], "R², honest": honest["r2"]})
+        if published is not None:
+            table["RMSE, published (other data)"] = published.loc["testing", "RMSE"]
+        return table
+
+    def shortcuts(self) -> pd.DataFrame:
+        """The RMSE with one shortcut at a time, and what it is worth: how far the RMSE falls."""
+        scores = self.honest.scores.reindex(list(self.choices))
+        honest, peeking = scores["rmse"], pd.Series(self.peeking)
+        at_random = scores.get("rmse_random_folds", honest)  # the same, if there are no groups
+        columns = {
+            "honest": honest,
+            "chosen on test rows": peeking,
+            "groups split": at_random,
+            "worth of choosing": (honest - peeking).round(9) + 0.0,  # neither 1e-15 nor −0
+            "worth of splitting": honest - at_random,
+        }
+        return pd.DataFrame(columns).rename_axis("model")
+
+
+def _rmse_when_folds_choose(search: Search, table: pd.DataFrame, folds: IntArray) -> float:
+    def predict(fold: int) -> Array:
+        split = Split.at(table, folds == fold)
+        return split.predicted(Choice.make(search, split).model, "testing")
+
+    predicted = np.empty(len(table))
+    for fold, values in enumerate(map_in_threads(predict, np.unique(folds).tolist())):
+        predicted[folds == fold] = values
+    return metrics.rmse(table.iloc[:, -1], predicted)

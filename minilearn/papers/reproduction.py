@@ -1,0 +1,132 @@
+"""`reproduce`: a table in, a paper's whole protocol out."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from minilearn import datasets
+from minilearn.core.checks import check_choice, check_number
+from minilearn.core.files import FilePath
+from minilearn.evaluate.wording import counted
+from minilearn.models.gep import UndefinedFormulaWarning
+from minilearn.papers.columns import paper_columns
+from minilearn.papers.concrete import STRENGTHS, concrete_tables, run_concrete
+from minilearn.papers.predictors import CONCRETE_INPUTS, CONCRETE_TARGETS, ROCK_INPUTS, ROCK_TARGETS
+from minilearn.papers.results import PAPERS, Reproduction, full_name
+from minilearn.papers.rock import rock_tables, run_rock
+from minilearn.report import check_folder, output_folder
+from minilearn.tables import read_table
+
+MIN_ROWS = 20
+MAX_ROWS = {"rock": 2_000, "concrete": 10_000}  # the wolves' time grows as rows³
+
+Tables = dict[str, pd.DataFrame]
+
+
+def reproduce(
+    study: str,
+    out: FilePath | None = None,
+    data: pd.DataFrame | FilePath | None = None,
+    columns: Mapping[str, str] | None = None,
+    full: bool = False,
+    random_state: int = 0,
+) -> Reproduction:
+    """Run the protocol of the "rock" or the "concrete" paper, beside an honest validation of it.
+
+    out: the folder for report.html and its figures, tables and formulas. None writes nothing.
+    data: a DataFrame or a file. By default, the simulated stand-ins of `minilearn.datasets`.
+    columns: your name for each of the paper's symbols that is not recognised: {"Vp": "speed"}.
+    full: run all of GEP's generations, and not a share of them.
+    """
+    check_choice("study", study, PAPERS)
+    check_number("random_state", random_state, 0, whole=True)
+    if out is not None:
+        check_folder(out, ["report.html"])
+    if data is None and columns:
+        raise ValueError("Columns were named, but no data was given to find them in.")
+    table = _stand_in(study) if data is None else data
+    table = table if isinstance(table, pd.DataFrame) else read_table(table)
+    by_target, notes = _tables_by_target(study, table, columns or {})
+    source = str(table.attrs.get("source", "your table"))
+    found = Reproduction(study, source, bool(table.attrs.get("simulated")), notes, {}, {})
+
+    with warnings.catch_warnings():  # the report says which of GEP's formulas may have poles
+        warnings.simplefilter("ignore", UndefinedFormulaWarning)
+        for target, rows in by_target.items():
+            _add_study(found, target, rows, full, random_state)
+        return found if out is None else _with_report(found, Path(out))
+
+
+def _stand_in(study: str) -> pd.DataFrame:
+    if study == "rock":
+        return datasets.load_simulated_rock()
+    table = pd.concat(map(datasets.load_simulated_metakaolin, STRENGTHS), ignore_index=True)
+    source = "Simulated metakaolin concretes, made from physical laws; not measurements"
+    table.attrs = {"source": source, "simulated": True}
+    return table
+
+
+def _tables_by_target(
+    study: str, table: pd.DataFrame, columns: Mapping[str, str]
+) -> tuple[Tables, list[str]]:
+    """The complete rows of each target that has enough, and notes on all that was done."""
+    if study == "rock":
+        inputs, targets, names = ROCK_INPUTS, ROCK_TARGETS, ["rock"]
+    else:
+        inputs, targets, names = CONCRETE_INPUTS, CONCRETE_TARGETS, list(STRENGTHS)
+    found, notes = paper_columns(table, inputs, targets, columns)
+    notes, by_target = [*table.attrs.get("notes", []), *notes], {}
+    for name, (symbol, column) in zip(names, targets.items(), strict=True):
+        if column not in found:
+            notes.append(f"Left out: {name} strength (no column was recognised as {symbol}).")
+            continue
+        tested = found[[*inputs.values(), column]].dropna(subset=column)
+        rows = tested.dropna().reset_index(drop=True)
+        if n_gaps := len(tested) - len(rows):
+            notes.append(f"Left out: {counted(n_gaps, 'row')} of {symbol} with a gap in an input.")
+        if len(rows) > MAX_ROWS[study]:
+            raise ValueError(
+                f"This takes up to {MAX_ROWS[study]:,} rows, not {len(rows):,}. Use compare."
+            )
+        if len(rows) < MIN_ROWS:
+            notes.append(
+                f"Left out: {symbol} ({len(rows)} complete rows, and {MIN_ROWS} are needed)."
+            )
+        else:
+            by_target[name] = rows
+    if not by_target:
+        raise ValueError(" ".join(["There are too few rows.", *notes]))
+    return by_target, notes
+
+
+def _add_study(found: Reproduction, target: str, rows: pd.DataFrame, full: bool, seed: int) -> None:
+    if target == "rock":
+        study = run_rock(rows, seed)
+        tables = rock_tables(study, not found.is_simulated)
+    else:
+        share = 1.0 if full else STRENGTHS[target].gep_share
+        study = run_concrete(rows, target, share, seed)
+        tables = concrete_tables(study, target, not found.is_simulated)
+        found.notes.append(
+            f"GEP for {target} strength ran {100 * share:g}% of the paper's generations"
+            + ("." if full else "; --full runs them all.")
+        )
+    found.studies[target] = study
+    for name, failure in study.honest.failures.items():
+        found.notes.append(f"{name} has no honest score for {target} strength. {failure}")
+    for name, table in tables.items():
+        table.attrs = {"source": found.source, "simulated": found.is_simulated}
+        found.tables[full_name(target, name)] = table
+
+
+def _with_report(found: Reproduction, folder: Path) -> Reproduction:
+    # Only a report needs Matplotlib.
+    from minilearn.papers.concrete_report import write_concrete_report
+    from minilearn.papers.rock_report import write_rock_report
+
+    with output_folder(folder) as draft:
+        (write_rock_report if found.paper == "rock" else write_concrete_report)(found, draft)
+    return replace(found, report=folder / "report.html")
