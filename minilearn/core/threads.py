@@ -3,9 +3,9 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from threadpoolctl import ThreadpoolController
@@ -58,8 +58,8 @@ def map_in_threads(
 ) -> Iterator[Result]:
     """Like `map`, on several threads. Results come in order, and Ctrl-C stops the workers."""
     items = list(items)
-    n_threads = min(thread_count(n_jobs), len(items))
-    if n_threads <= 1:
+    n_threads = thread_count(n_jobs)
+    if n_threads == 1 or len(items) <= 1:
         for item in items:
             check_interrupt()
             yield function(item)
@@ -71,22 +71,32 @@ def map_in_threads(
         with as_worker(stop):
             return function(item)
 
-    pool = ThreadPoolExecutor(n_threads)
     try:
         with one_blas_thread():
-            futures = [pool.submit(task, item) for item in items][::-1]
-            while futures:  # popping frees each result as soon as the caller is done with it
-                yield result_of(futures.pop())
+            yield from map_on(_pool(n_threads), task, items)
     finally:
         stop.set()
-        pool.shutdown(wait=False, cancel_futures=True)
 
 
-def result_of(future: Future[Result]) -> Result:
-    """Wait for a future in short naps, since Windows cannot interrupt an endless wait."""
-    while not future.done():
-        wait([future], timeout=0.2)
-    return future.result()
+def map_on(
+    executor: Executor, function: Callable[[Item], Result], items: Iterable[Item]
+) -> Iterator[Result]:
+    """Like `executor.map`, but it waits in naps, since Windows cannot interrupt an endless wait."""
+    futures = [executor.submit(function, item) for item in items][::-1]
+    try:
+        while futures:
+            while not futures[-1].done():
+                wait(futures[-1:], timeout=0.2)
+            yield futures.pop().result()  # popping frees a result once the caller is done with it
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+# Starting threads takes longer than predicting a thousand rows, so pools are kept for reuse.
+_pool = lru_cache(maxsize=2)(ThreadPoolExecutor)
+if hasattr(os, "register_at_fork"):  # a forked process inherits the pools but not their threads
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 class _BlasLimit:

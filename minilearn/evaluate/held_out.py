@@ -12,7 +12,7 @@ import pandas as pd
 from minilearn.core.checks import LARGEST_VALUE
 from minilearn.core.estimator import Regressor
 from minilearn.core.folds import subsample
-from minilearn.core.threads import as_worker, map_in_threads, result_of
+from minilearn.core.threads import as_worker, map_in_threads, map_on
 from minilearn.core.types import Array, IntArray
 from minilearn.evaluate.catalogue import entry_of
 from minilearn.evaluate.dataset import Dataset
@@ -77,11 +77,5 @@ def run_tasks(tasks: list[Task], executor: Executor | None) -> Generator[Outcome
     """The outcomes in order, from `executor` or else from a thread on each core."""
     if executor is None:
         yield from map_in_threads(run_task, tasks)
-        return
-    futures = [executor.submit(run_task, task) for task in tasks][::-1]
-    try:
-        while futures:
-            yield result_of(futures.pop())
-    finally:
-        for future in futures:
-            future.cancel()
+    else:
+        yield from map_on(executor, run_task, tasks)

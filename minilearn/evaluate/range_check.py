@@ -52,7 +52,7 @@ class RangeCheck:
 
     def is_outside(self, X: Array) -> BoolArray:
         """Whether each row is outside a training range, or has no tested row within reach."""
-        outside = ((self.low > X) | (self.high < X)).any(axis=1)
+        outside = np.asarray((X.clip(self.low, self.high) != X).any(axis=1))
         inside = np.flatnonzero(~outside)
         step = max(1, CELLS_PER_STEP // self.tested.size)
         for start in progress(range(0, len(inside), step), "Range check"):

@@ -81,9 +81,9 @@ class Results:
         name, row, by_fold = self.best.name, self.scores.iloc[0], self.fold_rmse.iloc[0]
         sentences = [
             f"The lowest error came from {name} ({entry_of(self.best.model).title}). On specimens "
-            f"that it had not seen, it missed {self.best.target_name_} by {self.amount(row['mae'])} "
-            f"on average. Its RMSE was {self.amount(row['rmse'])} (from {rounded(by_fold.min())} "
-            f"to {rounded(by_fold.max())} across the folds), with R² {row['r2']:.3f}.",
+            f"that it had not seen, it missed by {self.amount(row['mae'])} on average. Its RMSE "
+            f"was {self.amount(row['rmse'])} (from {rounded(by_fold.min())} to "
+            f"{rounded(by_fold.max())} across the folds), with R² {row['r2']:.3f}.",
             self._how_clear(),
         ]
         if pd.notna(at_random := row.get("rmse_random_folds")):

@@ -9,7 +9,7 @@ import json
 import math
 import warnings
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -94,7 +94,7 @@ def _describe(value: Any, arrays: list[np.ndarray]) -> Any:
         case dict():
             return {"dict": {key: _describe(item, arrays) for key, item in value.items()}}
     name = type(value).__name__
-    if SAVED_CLASSES.get(name) is not type(value):
+    if SAVED_CLASSES.get(name) is not type(value) or not is_dataclass(value):
         raise ValueError(f"A {name} cannot be saved: only minilearn's own models can.")
     settings = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
     fitted = {key: item for key, item in vars(value).items() if _is_fitted_name(key)}

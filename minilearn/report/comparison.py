@@ -98,8 +98,8 @@ def _intervals(page: Page, results: Results) -> None:
         return
     page.text(
         f"A {LEVEL:.0%} interval is ± {results.amount(table['half_width'].iloc[0])} on average. "
-        f"It held for {table['coverage'].iloc[0]:.1%} of held-out rows. It promises nothing for a row "
-        "that is flagged as outside the data. To predict new samples, run: "
+        f"It held for {table['coverage'].iloc[0]:.1%} of held-out rows. It promises nothing for a "
+        "row that is flagged as outside the data. To predict new samples, run: "
         "minilearn predict best.model FILE"
     )
     caption = "Coverage by band of predicted value. Each fold is calibrated on the others."

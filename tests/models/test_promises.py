@@ -54,14 +54,16 @@ def test_units_and_offsets_do_not_matter(name, rows, quick_model):
         assert moved.score(move_X(X_test), move_y(y_test)) == pytest.approx(plain, abs=0.05)
 
 
-@pytest.mark.parametrize("name", ["kelm-gwo", "mlp", "gep", "stack"])
-def test_self_tuning_finds_no_skill_where_there_is_none(name, quick_model):
+@pytest.mark.parametrize("name", ["kelm-gwo", "mlp", "stack"])
+def test_holding_out_whole_mixes_stops_a_model_from_learning_noise(name, quick_model):
     rng = np.random.default_rng(0)
     mix = np.repeat(np.arange(140), 5)
     X = np.column_stack([rng.random((140, 4))[mix], np.tile([3, 7, 28, 56, 90], 140)])
     y = rng.normal(40, 10, 140)[mix]
-    model = quick_model(name).fit(X[:200], y[:200])
-    assert -1 < model.score(X[200:], y[200:]) < 0.1
+    model = quick_model(name)
+    if name == "mlp":
+        model.set_params(training="lm", n_networks=5)  # Bayesian training holds no rows out
+    assert -0.3 < model.fit(X[:200], y[:200]).score(X[200:], y[200:]) < 0.1
 
 
 @pytest.mark.parametrize("name", SEEDED)

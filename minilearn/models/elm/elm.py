@@ -45,7 +45,7 @@ def ridge(gram: Array, moments: Array, C: float) -> Array:
     penalty = max(1 / C, 1e-14 * np.trace(gram))
     system = gram + penalty * np.eye(len(gram))
     if moments.ndim == 2:
-        return np.linalg.solve(system, moments)
+        return np.linalg.solve(system, moments).astype(float)
     return solve_positive_definite(system, moments)
 
 

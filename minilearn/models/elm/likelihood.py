@@ -31,7 +31,7 @@ from minilearn.models.elm.units import TargetLog, Units
 from minilearn.optimize.marquardt import Damping, NormalEquations, descend
 
 # The prior's centres, and its spreads in natural logarithms.
-USUAL_GAMMA, GAMMA_SPREAD = 0.25, 2.0  # γ is summed over the inputs
+USUAL_GAMMA, GAMMA_SPREAD = 0.5, 2.0  # γ is summed over the inputs
 STRAIGHT_KNEE, KNEE_SPREAD = 7.0, 1.5  # in standard deviations, for inputs that are not skewed
 USUAL_C, C_SPREAD = 50.0, 4.0
 FARTHEST = 14.0  # no setting strays further from the prior's centre, so that A stays solvable
