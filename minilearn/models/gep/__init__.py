@@ -1,7 +1,7 @@
 """Gene expression programming (Ferreira 2001; Shah et al. 2022, §3.1): evolving a formula.
 
 A chromosome is a few genes of fixed length. Each gene decodes to an expression tree, and the trees
-are linked into one formula. The genetic operators act on the strings, and selection on the formulas.
+are linked into one formula. The operators act on the strings, and selection on the formulas.
 
 Classic GEP, in the order in which to read it:
 
@@ -17,6 +17,7 @@ What the default search adds, and the estimator:
 
     tuning       fitting the constants by Levenberg-Marquardt
     folding      leaving out needless factors
+    problem      a table and the settings, made ready for the search
     islands      several populations that trade genes
     front        the best formula of each size, in raw units
     regressor    GEPRegressor and its settings

@@ -25,7 +25,7 @@ LINKS = {"sum": "add", "product": "mul"}
 class Chromosome:
     """One or more genes. Make one with `parse`. Each operator returns a changed copy.
 
-    Genes and positions count from 0, and a stretch runs from `start` up to but not including `stop`.
+    Genes and positions count from 0, and a stretch runs from `start` to just before `stop`.
 
     >>> gene = Chromosome.parse("Q*+-abcd")
     >>> print(gene.formula())
@@ -128,7 +128,7 @@ class Chromosome:
         return child
 
     def transpose_ris(self, start: int, length: int, gene: int = 0) -> Self:
-        """RIS transposition: copy `length` symbols to the root, from the next function in the head."""
+        """RIS transposition: copy `length` symbols to the root, from the head's next function."""
         check_number("start", start, 0, self.head_size - 1, whole=True)
         check_number("length", length, 1, self._length, whole=True)
         child = self._copy()

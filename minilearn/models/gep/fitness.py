@@ -68,7 +68,7 @@ def linked_rmse(values: Array, roots: IntArray, linking: int, total: Array) -> f
 def weigh_genes(
     values: Array, nodes: np.ndarray, roots: IntArray, judge: Judge, max_size: int
 ) -> tuple[float, float, int]:
-    """Silence the genes that do not earn their size, and return the cost, RMSE and size of the rest.
+    """Silence the genes that do not earn their size, and return the rest's cost, RMSE and size.
 
     C is the covariance matrix of the genes and, last, of y. Sweeping it on a gene regresses the
     others on that gene. Once all are swept, C[y, g] is gene g's weight and C[y, y] is the mean

@@ -62,7 +62,7 @@ class Postfix:
 
 
 def finish(problem: Problem, front: Population, rows: IntArray) -> list[tuple[Postfix, float]]:
-    """Each formula that beats all smaller ones, with its RMSE on every training row.
+    """The promising chromosomes as formulas, each with its RMSE on every training row.
 
     Constants and weights are fitted once more, on `rows`, which may be more than the search saw.
     """
@@ -76,11 +76,15 @@ def finish(problem: Problem, front: Population, rows: IntArray) -> list[tuple[Po
         with np.errstate(all="ignore"):
             found.append(_written(problem, _link(problem, genes[active], numbers[active], rows)))
     if problem.is_weighted:
-        found.append(_written(problem, constant(Scaling.standard(problem.y).centre)))
-    found = [pair for pair in found if len(pair[0].operators) <= problem.max_size]
-    found.sort(key=lambda pair: (len(pair[0].operators), pair[1]))
-    floor = np.sqrt(EXACT) * problem.y.std()
-    return [found[k] for k in _improving(np.maximum([rmse for _, rmse in found], floor))]
+        found.append(_written(problem, constant(Scaling.standard(problem.target).centre)))
+    return [pair for pair in found if len(pair[0].operators) <= problem.max_size]
+
+
+def unbeaten(found: list[tuple[Postfix, float]], y: Array) -> list[tuple[Postfix, float]]:
+    """The formulas whose RMSE beats that of all smaller ones, from the smallest up."""
+    found = sorted(found, key=lambda pair: (len(pair[0].operators), pair[1]))
+    errors = np.maximum([rmse for _, rmse in found], np.sqrt(EXACT) * y.std())
+    return [found[k] for k in _improving(errors)]
 
 
 def _improving(errors: Array) -> list[int]:
@@ -104,7 +108,20 @@ def _link(problem: Problem, genes: IntArray, numbers: Array, rows: IntArray) -> 
         return constant(np.nan)  # in raw units it overflows
     weights = np.linalg.lstsq(scaling.apply(G), y - mean)[0] * scaling.factor
     intercept = mean - weights @ scaling.centre
+    if problem.in_logs:
+        return _exponential(weights, terms, intercept)
     return weighted_sum(weights, terms, intercept if abs(intercept) > 1e-9 * y.std() else 0.0)
+
+
+def _exponential(weights: Array, terms: list[Expression], intercept: float) -> Expression:
+    """exp(w₀ + Σ wᵢ·termᵢ), with exp(n·ln x) written as xⁿ where n is whole."""
+    product, others = constant(np.exp(intercept)), weights.copy()
+    for k in np.argsort(-weights):
+        n = np.rint(weights[k])
+        if terms[k].operator == "ln" and 0 < abs(n) <= 5 and abs(weights[k] - n) < HARMLESS:
+            power = terms[k].arguments[0] ** int(abs(n))
+            product, others[k] = product * power if n > 0 else product / power, 0.0
+    return product * apply("exp", weighted_sum(others, terms))
 
 
 def _as_term(tree: Expression) -> Expression | None:
@@ -119,7 +136,7 @@ def _written(problem: Problem, expression: Expression) -> tuple[Postfix, float]:
     """The simplified formula and its RMSE. With weights, its constants are kept short."""
     exact = Postfix.of(simplify(expression))
     rmse = _rmse(problem, exact)
-    allowed = max(rmse * (1 + HARMLESS), 1e-9 * problem.y.std())
+    allowed = max(rmse * (1 + HARMLESS), 1e-9 * problem.target.std())
     for digits in DIGITS if problem.is_weighted and np.isfinite(rmse) else ():
         numbers = np.array([float(f"{number:.{digits}g}") for number in exact.numbers])
         short = Postfix.of(simplify(Postfix(exact.operators, numbers).expression()))
@@ -133,5 +150,5 @@ def _rmse(problem: Problem, formula: Postfix) -> float:
     expression = formula.expression()
     if len(problem.box) and np.isnan(bounds(expression, problem.box)[0]):
         return np.inf
-    rmse = np.sqrt(np.mean(np.square(evaluate(expression, problem.X, set()) - problem.y)))
+    rmse = np.sqrt(np.mean(np.square(evaluate(expression, problem.X, set()) - problem.target)))
     return float(rmse) if np.isfinite(rmse) else np.inf

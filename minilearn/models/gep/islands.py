@@ -8,158 +8,143 @@ found first. So, with least-squares weights and more than one island, the search
 """
 
 import time
-from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from minilearn.core.progress import progress
 from minilearn.core.threads import check_interrupt, map_in_threads, thread_count
-from minilearn.core.types import IntArray
+from minilearn.core.types import Array, IntArray
 from minilearn.models.gep.evolution import SCORE, Population, evolve, score
 from minilearn.models.gep.fitness import EXACT
 from minilearn.models.gep.problem import Problem, Workbench
 
 BATCH = 25  # generations
-EXPLORING = 0.4  # the share of the generations spent on small formulas
-GROWING = 0.3  # and then on raising the limit to `max_size`
-RESTART = 4  # batches between fresh starts, while exploring
+EXPLORING = 0.3  # the share of the budget spent on small formulas
+GROWING = 0.3  # and the share, after that, over which the limit rises to `max_size`
 SMALL_SIZES = (14, 18, 24)  # the limits while exploring, dealt to the islands in turn
+LIFETIME = 4  # batches between fresh starts while exploring, and after an exact fit
 FOREIGN_SHARE = 0.25  # of a migrant's genes
+N_TUNED = 2  # chromosomes of each island, after each batch
 TUNING_STEPS = 4
-N_TUNED = 1
-N_TUNED_E = 3
-WORK_PER_CALL = 2e8  # nodes × rows that one compiled call may face, so that Ctrl-C is heard
+WORK_PER_CALL = 2e8  # symbols × rows in one compiled call, so that Ctrl-C is soon heard
 
 
-@dataclass
 class Island:
     """A population, the best chromosome that it has had of each size, and its own dice."""
 
-    population: Population
-    front: Population
-    rng: np.random.Generator
-    max_size: int
-    last_tuned: float = np.nan  # the cost of the last chromosome that was tuned
-
-    def run(self, bench: Workbench, rates: np.void, n_generations: int, nt: int) -> np.ndarray:
-        """One batch. Returns the best SCORE of each generation."""
-        model, alphabet = bench.problem.model, bench.problem.alphabet
-        state = (
-            self.population,
-            self.front,
-            bench.store,
-            bench.judge,
-            self.max_size,
+    def __init__(self, problem: Problem, seed: int) -> None:
+        self.problem, self.rng, self.max_size = (
+            problem,
+            np.random.default_rng(seed),
+            problem.max_size,
         )
+        self.front = problem.random_population(problem.max_size + 1, self.rng)
+        self.tuned: set[float] = set()  # the costs of chromosomes that tuning has seen
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Draw a new population. The front stays."""
+        self.population = self.problem.random_population(
+            self.problem.model.population_size, self.rng
+        )
+
+    def run(self, bench: Workbench, n_generations: int) -> np.ndarray:
+        """One batch. Returns the best SCORE of each generation."""
+        problem, model = self.problem, self.problem.model
+        state = (self.population, self.front, bench.store, bench.judge, self.max_size)
         tournament = int(model.tournament_size) if model.selection == "tournament" else 0
-        work = self.population.genes.size * bench.store.values.shape[1]
-        step = max(1, int(WORK_PER_CALL / work))
+        step = max(1, int(WORK_PER_CALL / (self.population.genes.size * bench.n_rows)))
         history = np.empty(n_generations, SCORE)
         score(*state)
         for start in range(0, n_generations, step):
             check_interrupt()
-            evolve(*state, alphabet, rates, tournament, self.rng, history[start : start + step])
+            part = history[start : start + step]
+            evolve(*state, problem.alphabet, problem.rates, tournament, self.rng, part)
         if model.tune_constants:
-            genes, numbers, scores = self.population
-            for c in np.unique(scores["cost"], return_index=True)[1][:nt]:
-                if scores["cost"][c] != self.last_tuned:
-                    bench.tune(genes[c], numbers[c], self.max_size, TUNING_STEPS)
-            self.last_tuned = scores["cost"].min()
+            self._tune_the_best(bench)
             score(*state)
-            history[-1] = scores[scores["cost"].argmin()]
+            history[-1] = self.population.scores[self.population.scores["cost"].argmin()]
         return history
 
-    def take_in(self, genes: IntArray, numbers: np.ndarray) -> None:
-        """Replace the worse half by copies of the best, each with some of these genes instead."""
-        population = self.population
-        order = np.argsort(population.scores["cost"], kind="stable")
-        worse = order[(len(order) + 1) // 2 :]
-        is_foreign = self.rng.random((len(worse), population.genes.shape[1], 1)) < FOREIGN_SHARE
-        drawn = self.rng.integers(len(genes), size=is_foreign.shape[:2])
-        population.genes[worse] = np.where(is_foreign, genes[drawn], population.genes[order[0]])
-        population.numbers[worse] = np.where(
-            is_foreign, numbers[drawn], population.numbers[order[0]]
-        )
+    def _tune_the_best(self, bench: Workbench) -> None:
+        genes, numbers, scores = self.population
+        costs, places = np.unique(scores["cost"], return_index=True)
+        for cost, c in zip(costs[:N_TUNED], places, strict=False):
+            if cost not in self.tuned:
+                self.tuned.add(cost)
+                bench.tune(genes[c], numbers[c], self.max_size, TUNING_STEPS)
+
+    def take_in(self, foreign_genes: IntArray, foreign_numbers: Array) -> None:
+        """Replace the worse half by copies of the best, each with a few of these genes instead."""
+        genes, numbers, scores = self.population
+        order = np.argsort(scores["cost"], kind="stable")
+        best, worse = order[0], order[(len(order) + 1) // 2 :]
+        is_foreign = self.rng.random((len(worse), genes.shape[1], 1)) < FOREIGN_SHARE
+        drawn = self.rng.integers(len(foreign_genes), size=is_foreign.shape[:2])
+        genes[worse] = np.where(is_foreign, foreign_genes[drawn], genes[best])
+        numbers[worse] = np.where(is_foreign, foreign_numbers[drawn], numbers[best])
 
 
-def search(
-    problem: Problem, rows: IntArray, rates: np.void, rng: np.random.Generator
-) -> tuple[Population, np.ndarray]:
-    """The best chromosome of each size, and the best SCORE so far after each generation."""
+def search(problem: Problem, rows: IntArray, rng: np.random.Generator) -> tuple[Population, Array]:
+    """The best chromosome of each size, and the RMSE of the best so far after each generation."""
     model, started = problem.model, time.monotonic()
-    islands = [
-        Island(
-            problem.random_population(model.population_size, dice),
-            problem.random_population(problem.max_size + 1, dice),
-            dice,
-            problem.max_size,
-        )
-        for dice in map(np.random.default_rng, rng.integers(2**63, size=model.n_islands))
-    ]
+    islands = [Island(problem, seed) for seed in rng.integers(2**63, size=model.n_islands)]
     n_threads = min(thread_count(model.n_jobs), len(islands))
-    benches = [Workbench(problem, rows) for _ in range(n_threads)]
+    teams = [(Workbench(problem, rows), islands[k::n_threads]) for k in range(n_threads)]
     exact = 1.01 * np.sqrt(EXACT) * problem.y[rows].std()
-    histories = []
-    exact_for = 0
+    history, exact_batches = [], 0
     for batch, done in enumerate(progress(range(0, model.generations, BATCH), "GEP")):
-        share = done / model.generations
-        if model.time_limit is not None:
-            share = max(share, (time.monotonic() - started) / model.time_limit)
-        if histories and share >= 1:
+        seconds = time.monotonic() - started
+        spent = max(done / model.generations, seconds / (model.time_limit or np.inf))
+        if history and (spent >= 1 or exact_batches > LIFETIME):
             break
-        if len(islands) > 1:
-            _prepare(islands, benches[0], batch, share)
-        n = min(BATCH, model.generations - done)
-
-        def run_share(thread: int, n: int = n) -> list[np.ndarray]:
-            return [
-                island.run(benches[thread], rates, n, N_TUNED_E if share < EXPLORING else N_TUNED)
-                for island in islands[thread::n_threads]
-            ]
-
-        shares = list(map_in_threads(run_share, range(n_threads), n_threads))
-        histories.append(np.sort(np.vstack(sum(shares, [])), axis=0)[0])
-        exact_for += histories[-1]["rmse"][-1] <= exact
-        if exact_for > RESTART:
-            break
-    history = np.concatenate(histories)
-    is_record = history["cost"] == np.minimum.accumulate(history["cost"])
-    return _merged_front(islands), history[
-        np.maximum.accumulate(is_record * np.arange(len(history)))
-    ]
+        if len(islands) > 1 and problem.is_weighted and spent < EXPLORING:
+            _explore(islands, batch)
+        elif len(islands) > 1:
+            _build(islands, teams[0][0], spent)
+        run_team = partial(_run_team, n_generations=min(BATCH, model.generations - done))
+        scores = np.vstack(list(map_in_threads(run_team, teams, n_threads)))
+        history.append(np.sort(scores, axis=0)[0])
+        exact_batches += exact_batches > 0 or history[-1]["rmse"][-1] <= exact
+    return _merged_front(islands), _best_so_far(np.concatenate(history))
 
 
-def _prepare(islands: list[Island], bench: Workbench, batch: int, share: float) -> None:
-    """Before a batch: set the limits on size, and start afresh or trade genes."""
-    problem = bench.problem
-    if problem.is_weighted and share < EXPLORING:
-        for k, island in enumerate(islands):
-            island.max_size = min(SMALL_SIZES[k % len(SMALL_SIZES)], problem.max_size)
-            if batch % RESTART == 0:
-                island.population = problem.random_population(
-                    problem.model.population_size, island.rng
-                )
-        return
-    if problem.is_weighted:
-        limit = np.interp(
-            share, [EXPLORING, EXPLORING + GROWING], [SMALL_SIZES[-1], problem.max_size]
-        )
-        for island in islands:
-            island.max_size = min(int(limit), problem.max_size)
+def _run_team(team: tuple[Workbench, list[Island]], n_generations: int) -> np.ndarray:
+    bench, islands = team
+    return np.array([island.run(bench, n_generations) for island in islands])
+
+
+def _explore(islands: list[Island], batch: int) -> None:
+    for k, island in enumerate(islands):
+        island.max_size = min(SMALL_SIZES[k % len(SMALL_SIZES)], island.problem.max_size)
+        if batch and batch % LIFETIME == 0:
+            island.start_afresh()
+
+
+def _build(islands: list[Island], bench: Workbench, spent: float) -> None:
+    largest = bench.problem.max_size
+    rising = np.interp(spent, [EXPLORING, EXPLORING + GROWING], [SMALL_SIZES[-1], largest])
+    limit = min(int(rising), largest) if bench.problem.is_weighted else largest
     genes, numbers = [], []
+    for donor in (group for island in islands for group in (island.population, island.front)):
+        best = donor.scores["cost"].argmin()
+        active = bench.active_genes(donor.genes[best], donor.numbers[best], limit)
+        genes += list(donor.genes[best, active])
+        numbers += list(donor.numbers[best, active])
     for island in islands:
-        for donor in (island.population, island.front):
-            c = donor.scores["cost"].argmin()
-            active = bench.active_genes(donor.genes[c], donor.numbers[c], island.max_size)
-            genes += list(donor.genes[c, active])
-            numbers += list(donor.numbers[c, active])
-    for island in islands if genes else ():
-        island.take_in(np.array(genes), np.array(numbers))
+        island.max_size = limit
+        if genes:
+            island.take_in(np.array(genes), np.array(numbers))
 
 
 def _merged_front(islands: list[Island]) -> Population:
-    genes, numbers, scores = (
-        np.stack(arrays) for arrays in zip(*(i.front for i in islands), strict=True)
-    )
+    fronts = zip(*(island.front for island in islands), strict=True)
+    genes, numbers, scores = map(np.stack, fronts)
     best = scores["cost"].argmin(axis=0), np.arange(scores.shape[1])
     return Population(genes[best], numbers[best], scores[best])
+
+
+def _best_so_far(history: np.ndarray) -> Array:
+    is_record = history["cost"] == np.minimum.accumulate(history["cost"])
+    return history["rmse"][np.maximum.accumulate(is_record * np.arange(len(history)))]

@@ -22,17 +22,15 @@ from minilearn.formula import OPERATORS, Expression, apply, constant, variable
 
 # The functions of Shah et al. 2022, Table 2: the paper's name, and the operator's in a formula.
 FUNCTIONS = {
-    **{"+": "add", "-": "sub", "*": "mul", "/": "div", "Inv": "inv"},
-    **{"X2": "square", "X3": "cube", "X4": "pow4", "X5": "pow5"},
-    **{"Sqrt": "sqrt", "3Rt": "cbrt", "4Rt": "root4", "5Rt": "root5"},
-    **{"Exp": "exp", "Ln": "ln", "Log": "log10"},
-    **{"Sin": "sin", "Cos": "cos", "Tan": "tan", "Cot": "cot", "Sec": "sec"},
-    **{"Cosh": "cosh", "Tanh": "tanh", "Coth": "coth", "Sech": "sech"},
-}
-FUNCTION_SYMBOLS = {  # under either name
-    name: OPERATORS[operator].code for pair in FUNCTIONS.items() for name in pair
-    for operator in pair[1:]
+    "+": "add", "-": "sub", "*": "mul", "/": "div", "Inv": "inv",
+    "X2": "square", "X3": "cube", "X4": "pow4", "X5": "pow5",
+    "Sqrt": "sqrt", "3Rt": "cbrt", "4Rt": "root4", "5Rt": "root5",
+    "Exp": "exp", "Ln": "ln", "Log": "log10",
+    "Sin": "sin", "Cos": "cos", "Tan": "tan", "Cot": "cot", "Sec": "sec",
+    "Cosh": "cosh", "Tanh": "tanh", "Coth": "coth", "Sech": "sech",
 }  # fmt: skip
+FUNCTION_SYMBOLS = {name: OPERATORS[operator].code for name, operator in FUNCTIONS.items()}
+FUNCTION_SYMBOLS |= {operator: OPERATORS[operator].code for operator in FUNCTIONS.values()}
 
 # A symbol is an operator's code, or CONSTANT (Ferreira's "?"), or FIRST_INPUT + a column.
 CONSTANT = len(OPERATORS)

@@ -1,6 +1,7 @@
 """The estimator: settings in, a front of formulas out."""
 
 import copy
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,35 +16,17 @@ from minilearn.core.threads import one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.formula import Formula
 from minilearn.formula.evaluating import evaluate
+from minilearn.formula.intervals import EXP, LN
 from minilearn.models.gep.fitness import LINKINGS
-from minilearn.models.gep.front import Postfix, finish
+from minilearn.models.gep.front import Postfix, finish, unbeaten
 from minilearn.models.gep.islands import search
 from minilearn.models.gep.karva import FUNCTION_SYMBOLS
 from minilearn.models.gep.problem import Problem
-from minilearn.models.gep.variation import Rates
+from minilearn.models.gep.variation import RATES, Rates
 
 FINISHING_ROWS = 10_000  # constants and weights get their last fit on at most this many
-MAX_CELLS = 50_000_000  # symbols and numbers in all chromosomes, or values in one store
-MAX_WORK = 2_000_000_000  # symbols × rows in one generation of one island
-
-RATES = {
-    "classic": Rates(),
-    "gentle": Rates(
-        mutation=0.015,
-        dc_mutation=0.015,
-        constant_mutation=0.015,
-        nudge=0.02,
-        inversion=0.05,
-        is_transposition=0.05,
-        ris_transposition=0.05,
-        gene_transposition=0.05,
-        dc_inversion=0.0,
-        dc_transposition=0.0,
-        one_point=0.1,
-        two_point=0.1,
-        gene_recombination=0.2,
-    ),
-}
+LOG_SHARE = 0.25  # the search in logarithms gets this share of `generations`, as an extra
+LOG_GENES, LOG_SIZE = 5, 30  # and looks only for small formulas
 
 CLASSIC: dict[str, Any] = {
     "n_genes": 3,
@@ -151,15 +134,15 @@ class GEPRegressor(Regressor):
             Formula.of(self, stored.expression())
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
-        self._check_settings(*X.shape)
-        rng = np.random.default_rng(self.random_state)
-        rates = RATES[self.rates] if isinstance(self.rates, str) else self.rates
-        problem = Problem(self, X, y)
+        self._check_settings()
+        rng, found = np.random.default_rng(self.random_state), []
+        few_rows = subsample(len(y), self.search_rows, rng)
+        rows = subsample(len(y), max(self.search_rows, FINISHING_ROWS), rng)
         with one_blas_thread(), np.errstate(all="ignore"):
-            rows = subsample(len(y), self.search_rows, rng)
-            front, history = search(problem, rows, rates.as_record(), rng)
-            rows = subsample(len(y), max(self.search_rows, FINISHING_ROWS), rng)
-            found = finish(problem, front, rows)
+            for problem in self._problems(X, y):
+                chromosomes, self.history_ = search(problem, few_rows, rng)
+                found += finish(problem, chromosomes, rows)
+        found = unbeaten(found, y)
         if not found:
             raise ValueError(
                 "No chromosome was valid on every row and within max_size. Try more generations, "
@@ -170,8 +153,22 @@ class GEPRegressor(Regressor):
         self.front_ = {"size": sizes, "rmse": np.array([rmse for _, rmse in found])}
         costs = self.front_["rmse"] * np.exp(problem.charge(len(rows)) * sizes)
         self.chosen_ = int(costs.argmin())
-        self.history_ = history["rmse"].copy()
         self.target_mean_ = float(y.mean())
+
+    def _problems(self, X: Array, y: Array) -> list[Problem]:
+        """The main search comes last. Products of powers, which it finds hard, are sums in ln y."""
+        has_logs = {EXP, LN} <= {FUNCTION_SYMBOLS[name] for name in self.functions}
+        if not (self.linking == "weighted" and has_logs and y.min() > 0):
+            return [Problem(self, X, y)]
+        seconds = self.time_limit
+        short = self.unfitted(
+            n_genes=min(self.n_genes, LOG_GENES),
+            max_size=min(self.max_size or LOG_SIZE, LOG_SIZE),
+            generations=math.ceil(LOG_SHARE * self.generations),
+            time_limit=seconds and LOG_SHARE * seconds,
+        )
+        main = self.unfitted(time_limit=seconds and (1 - LOG_SHARE) * seconds)
+        return [Problem(short, X, y, in_logs=True), Problem(main, X, y)]
 
     def _predict(self, X: Array) -> Array:
         """The formula's value. Where it has none, a stand-in and a warning."""
@@ -190,7 +187,7 @@ class GEPRegressor(Regressor):
             )
         return predicted
 
-    def _check_settings(self, n_rows: int, n_inputs: int) -> None:
+    def _check_settings(self) -> None:
         for name, (low, high) in {
             "n_genes": (1, 50),
             "head_size": (1, 100),

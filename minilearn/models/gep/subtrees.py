@@ -15,8 +15,8 @@ from minilearn.core.compiling import compiled, compiled_sums
 from minilearn.core.types import Array, IntArray
 from minilearn.formula.intervals import interval
 from minilearn.models.gep.arithmetic import apply_to_rows
-from minilearn.models.gep.karva import ARITY, CONSTANT, FIRST_INPUT, decode
 from minilearn.models.gep.folding import folded_size
+from minilearn.models.gep.karva import ARITY, CONSTANT, FIRST_INPUT, decode
 
 TARGET = 0  # this slot holds y
 SPARE_SLOTS = 512

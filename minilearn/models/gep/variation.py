@@ -53,6 +53,26 @@ class Rates:
         return np.array(tuple(vars(self).values()), [(name, float) for name in vars(self)])[()]
 
 
+RATES = {
+    "classic": Rates(),
+    "gentle": Rates(
+        mutation=0.015,
+        dc_mutation=0.015,
+        constant_mutation=0.015,
+        nudge=0.02,
+        inversion=0.05,
+        is_transposition=0.05,
+        ris_transposition=0.05,
+        gene_transposition=0.05,
+        dc_inversion=0.0,
+        dc_transposition=0.0,
+        one_point=0.1,
+        two_point=0.1,
+        gene_recombination=0.2,
+    ),
+}
+
+
 class Alphabet(NamedTuple):
     """What may be drawn for each part of a gene. A symbol listed twice is drawn twice as often."""
 
