@@ -19,5 +19,6 @@ if __name__ == "__main__":
         runs = [subprocess.run([sys.executable, "-m", "benchmarks", name]) for name in chosen]
         sys.exit(max(run.returncode for run in runs))
     print(f"\n### {chosen[0]}\n")
-    for line in as_markdown(importlib.import_module(f"benchmarks.bench_{chosen[0]}").run()):
+    module = importlib.import_module(f"benchmarks.bench_{chosen[0]}")
+    for line in module.lines() if hasattr(module, "lines") else as_markdown(module.run()):
         print(line, flush=True)

@@ -1,6 +1,7 @@
 """What all benchmarks share: the tables, the stopwatch and the row of a result.
 
-A benchmark is a module with a function `run()` that yields `Row`s.
+A benchmark is a module with a function `run()` that yields `Row`s, or with `lines()` for a
+table of its own.
 """
 
 import gc
@@ -114,17 +115,29 @@ def _inputs_and_target(table: pd.DataFrame) -> tuple[Array, Array]:
 
 def as_markdown(rows: Iterator[Row]) -> Iterator[str]:
     """The lines of a table, each as soon as its job has run."""
-    yield "| Job | Ours | Peer | Peer's time | Ratio | Peak MB | Accuracy | Target |"
-    yield "|---|--:|---|--:|--:|--:|---|---|"
+    yield from table_head(
+        ["Job", "Ours", "Peer", "Its time", "Ratio", "Peak MB", "Accuracy", "Target"]
+    )
     for row in rows:
         ratio = f"{row.peer.seconds / row.ours.seconds:,.1f}×" if row.ours and row.peer else ""
         sizes = [t.megabytes for t in (row.ours, row.peer) if t and t.megabytes is not None]
         memory = " / ".join(f"{size:,.0f}" for size in sizes)
-        cells = [row.job, _duration(row.ours), row.peer_name, _duration(row.peer), ratio, memory]
-        yield f"| {' | '.join([*cells, row.accuracy, row.target])} |"
+        cells = [row.job, duration(row.ours), row.peer_name, duration(row.peer), ratio, memory]
+        yield table_line([*cells, row.accuracy, row.target])
 
 
-def _duration(timing: Timing | None) -> str:
+def table_head(names: list[str]) -> list[str]:
+    """The first two lines of a Markdown table."""
+    return [table_line(names), "|---" * len(names) + "|"]
+
+
+def table_line(cells: list[str]) -> str:
+    """One line of a Markdown table."""
+    return f"| {' | '.join(cells)} |"
+
+
+def duration(timing: Timing | None) -> str:
+    """For example "4.2 ms"."""
     if timing is None:
         return ""
     for unit, size in (("µs", 1e-6), ("ms", 1e-3), ("s", 1.0)):

@@ -76,7 +76,11 @@ def _parser() -> argparse.ArgumentParser:
     add("folder", metavar="DIR")
 
     add = command("grade", _grade, "mark exercises; this runs the students' code")
-    add("path", metavar="PATH", help="an exercise file, one student's folder, or a folder of students")
+    add(
+        "path",
+        metavar="PATH",
+        help="an exercise file, one student's folder, or a folder of students",
+    )
     add("--out", metavar="FILE", help="the CSV file for a class's marks")
     return parser
 

@@ -10,6 +10,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from minilearn import KELMRegressor, compare, metrics
 from minilearn.evaluate.catalogue import CATALOGUE
+from minilearn.evaluate.scoring import clearly_beats
 
 TARGET = "strength_mpa"
 
@@ -103,3 +104,25 @@ def test_a_dask_cluster_gives_the_same_result(mixes):
         Client(cluster) as client,
     ):
         assert_same_with(client.get_executor(), mixes)
+
+
+def test_an_exact_fit_clearly_beats_the_mean(mixes):
+    result = compare(mixes.assign(strength_mpa=2 * mixes["cement"]), TARGET, [])
+    assert result.close_rivals == []
+
+
+def test_one_wild_prediction_does_not_hide_a_clear_lead():
+    rng, rows = np.random.default_rng(0), np.arange(100)
+    leader, rival = rng.normal(0, 1, 100), rng.normal(0, 3, 100)
+    rival[0] = 1e4
+    assert clearly_beats(np.zeros(100), leader, rival, rows, rows % 5)
+    assert not clearly_beats(np.zeros(100), leader, rng.permutation(leader), rows, rows % 5)
+
+
+def test_durations_truth_values_and_nullable_columns_are_numbers(mixes):
+    plain = mixes.assign(stone=(mixes["stone"] == "basalt").astype(float))
+    typed = plain.assign(age=pd.to_timedelta(plain["age"], "D"), stone=plain["stone"] > 0)
+    typed = typed.astype({"water": "Float64"})
+    expected, found = (compare(table, TARGET, []) for table in (plain, typed))
+    pd.testing.assert_frame_equal(found.scores, expected.scores)
+    np.testing.assert_array_equal(found.best.predict(typed), expected.best.predict(plain))

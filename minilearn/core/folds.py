@@ -13,7 +13,10 @@ def assign_folds(groups: IntArray, n_folds: int, random_state: Seed = None) -> I
     check_number("folds", n_folds, 2, whole=True)
     _, labels, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     if len(sizes) < n_folds:
-        raise ValueError(f"{n_folds} folds need as many groups of rows; there are {len(sizes)}.")
+        raise ValueError(
+            f"{n_folds} folds need as many groups of rows; there are {len(sizes)}. "
+            "Use fewer folds, or other groups."
+        )
     # Sizes are blurred, so that another seed gives other folds even if all sizes differ.
     priority = sizes * np.random.default_rng(random_state).uniform(1, 3, len(sizes))
     fold_of_group = np.empty(len(sizes), dtype=np.int64)

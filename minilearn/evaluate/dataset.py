@@ -86,6 +86,8 @@ def prepare(table: pd.DataFrame, target: str, inputs: Names, ignore: Names, grou
 
 def _observed(column: pd.Series, notes: list[str]) -> tuple[pd.Series, np.ndarray]:
     column = clean_column(column)
+    if not is_numeric_dtype(column):
+        raise ValueError(f"The target must be numbers, but {column.name!r} holds labels.")
     is_used = column.notna().to_numpy()
     if not is_used.all():
         notes.append(f"Left out: {counted((~is_used).sum(), 'row')} with no {column.name}.")
@@ -151,7 +153,7 @@ def _reason_to_skip(whole_column: pd.Series, is_used: np.ndarray, names_groups: 
     if n_distinct <= 1:
         return "it never varies" if n_distinct else "it is empty"
     if is_numeric_dtype(column):
-        return "it numbers the rows" if _is_numbering(whole_column.dropna(), names_groups) else None
+        return "it numbers the rows" if _is_numbering(whole_column, names_groups) else None
     if names_groups:
         return "it names the groups"
     if n_distinct > min(MAX_LEVELS, n_known / 2):
@@ -161,15 +163,15 @@ def _reason_to_skip(whole_column: pd.Series, is_used: np.ndarray, names_groups: 
 
 def _is_numbering(column: pd.Series, names_groups: bool) -> bool:
     """1, 2, 3, … in any order; or, under a name such as "Mix No.", with repeats or skips."""
-    values = column.to_numpy(dtype=float)
-    if (values != np.round(values)).any():
+    values = column.dropna().to_numpy(dtype=float)
+    if (values != np.round(values)).any() or len(values) < len(column) / 2:
         return False
     distinct = np.unique(values)
     is_consecutive = distinct[-1] - distinct[0] + 1 == len(distinct)
     words = re.findall(r"[a-z]+|#", re.sub(r"(?<=[a-z])I[Dd]\b", " id", str(column.name)).lower())
     if (is_consecutive and (names_groups or len(distinct) == len(values))) or words[-1:] == ["id"]:
         return True
-    counts_up = (is_consecutive and distinct[0] in (0, 1)) or column.is_monotonic_increasing
+    counts_up = (is_consecutive and distinct[0] in (0, 1)) or (np.diff(values) >= 0).all()
     return bool(counts_up and set(words) <= NUMBERING_WORDS and words)
 
 

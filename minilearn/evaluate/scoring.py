@@ -47,15 +47,18 @@ def clearly_beats(
     """Whether the leader's squared error is lower by two standard errors of the paired gain.
 
     The error is taken between groups and between folds, and the larger counts: the first sees
-    which specimens were tested, and the second also which were trained on. The rival's misses
-    count as no worse than the leader's worst: that can only help the rival, and it keeps one wild
-    prediction from swelling the standard error until no lead is clear.
+    which specimens were tested, and the second also which were trained on. One wild prediction
+    would swell it until no lead is clear, so the rival's misses are also tried capped at the
+    leader's worst.
     """
-    misses = (observed - leader) ** 2
-    gains = np.minimum((observed - rival) ** 2, misses.max()) - misses
-    standard_error = max(_standard_error(gains, groups), _standard_error(gains, folds))
+    misses, rival_misses = (observed - leader) ** 2, (observed - rival) ** 2
     negligible = max(SMALLEST_LEAD * misses.mean(), 1e-20 * observed.var())
-    return bool(gains.mean() > max(CLEAR_LEAD * standard_error, negligible))
+
+    def is_clear(gains: Array) -> bool:
+        standard_error = max(_standard_error(gains, groups), _standard_error(gains, folds))
+        return bool(gains.mean() > max(CLEAR_LEAD * standard_error, negligible))
+
+    return is_clear(rival_misses - misses) or is_clear(rival_misses.clip(max=misses.max()) - misses)
 
 
 def _standard_error(values: Array, clusters: IntArray) -> float:

@@ -79,11 +79,16 @@ def clean_column(column: pd.Series) -> pd.Series:
     """A column as numbers if it holds numbers, and as tidy labels if not. Gaps become NaN.
 
     A stray word among numbers raises ValueError. Labels that differ only in case or spacing
-    take the first spelling. A categorical column stays categorical.
+    take the first spelling. A categorical column stays categorical. Durations become days, and
+    dates become labels.
 
     >>> clean_column(pd.Series(["1,5", "n/a", " 2 "])).tolist()
     [1.5, nan, 2.0]
     """
+    if column.dtype.kind == "m":
+        return column / pd.Timedelta(days=1)
+    if column.dtype.kind == "M":
+        return column.map(str, na_action="ignore").astype(object)
     is_text = pd.api.types.is_object_dtype(column) or isinstance(column.dtype, pd.StringDtype)
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
     if not (is_text or is_categorical):
