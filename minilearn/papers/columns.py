@@ -1,7 +1,7 @@
 """Finding a paper's columns in a user's table, in the paper's units."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
@@ -10,6 +10,14 @@ from minilearn.evaluate.wording import counted, listed
 from minilearn.tables import axis_label, clean_column, find_column, unit_of
 
 FASTEST_KM_S = 20  # no rock is faster than this in km/s, nor slower in m/s
+
+ROCK_INPUTS = ("Pn", "SHR", "Vp", "PLS")
+CONCRETE_INPUTS = ("C", "MK", "w/b", "FA", "CA", "SP", "days")
+UNITS = {
+    "Pn": "%", "Vp": "m/s", "days": "days",
+    **dict.fromkeys(["C", "MK", "FA", "CA", "SP"], "kg/m³"),
+    **dict.fromkeys(["PLS", "UCS", "fc", "fst", "FS"], "MPa"),
+}
 
 # Each symbol's usual names, without case, punctuation or unit. The first that a table has wins,
 # so that "sand" is preferred to "FA", which often means fly ash.
@@ -30,36 +38,42 @@ USUAL_NAMES = {
     "fst": "splittingtensilestrength splittensilestrength tensilestrength tensile fst sts",
     "FS": "flexuralstrength flexural fs",
 }
-SAME_UNITS = {"kg/m³": ("kg",), "MPa": ("n/mm²",), "days": ("day", "d"), "m/s": ("km/s",)}
+SPELLINGS = {  # that pass for each unit
+    "kg/m³": ("kg/m³", "kg/m3", "kg/m^3", "kg"),
+    "MPa": ("mpa", "n/mm²", "n/mm2", "n/mm^2"),
+    "days": ("days", "day", "d"),
+    "m/s": ("m/s", "m/sec", "km/s", "km/sec"),
+    "%": ("%",),
+}
+
+
+def label(symbol: str) -> str:
+    """A symbol as a column's name, such as "Vp (m/s)"."""
+    unit = UNITS.get(symbol, symbol)
+    return symbol if unit == symbol else f"{symbol} ({unit})"
 
 
 def paper_columns(
-    table: pd.DataFrame,
-    inputs: Mapping[str, str],
-    targets: Mapping[str, str],
-    given: Mapping[str, str],
+    table: pd.DataFrame, inputs: Sequence[str], targets: Sequence[str], given: Mapping[str, str]
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Every input and each target that `table` has, under our names; and notes on what was done.
+    """Every input, and each target that `table` has, under its `label`; and what was done.
 
-    `inputs` and `targets` map a paper's symbols to our names, and `given` maps them to the user's.
+    `given` holds the user's names for some symbols. The rest are found by their usual names.
     """
     table = table.set_axis(column_names(table), axis=1)
-    ours = {**inputs, **targets}
-    sources = _sources(list(table.columns), list(ours), given)
+    sources = _sources(list(table.columns), [*inputs, *targets], given)
     if missing := [symbol for symbol in inputs if symbol not in sources]:
         raise _not_found(table, listed(missing), missing[0])
-    if not sources.keys() & targets.keys():
-        raise _not_found(table, " or ".join(targets), next(iter(targets)))
+    if sources.keys().isdisjoint(targets):
+        raise _not_found(table, " or ".join(targets), targets[0])
 
-    found = pd.DataFrame(
-        {ours[symbol]: _total(table, names, ours[symbol]) for symbol, names in sources.items()}
-    )
+    found = pd.DataFrame({s: _total(table, names, s) for s, names in sources.items()})
     pairs = (f"{symbol} = {' + '.join(names)}" for symbol, names in sources.items())
     notes = [f"Columns: {'; '.join(pairs)}."]
-    if "Vp" in ours and (in_km_s := found[ours["Vp"]].between(0, FASTEST_KM_S, "right")).any():
-        found.loc[in_km_s, ours["Vp"]] *= 1000
+    if "Vp" in found and (in_km_s := found["Vp"].between(0, FASTEST_KM_S, "right")).any():
+        found.loc[in_km_s, "Vp"] *= 1000
         notes.append(f"Vp was in km/s in {counted(in_km_s.sum(), 'row')}, and is now in m/s.")
-    return found, notes
+    return found.rename(columns=label), notes
 
 
 def _sources(
@@ -97,16 +111,16 @@ def _usual_column(columns: list[str], symbol: str) -> list[str]:
 
 def _key(name: str) -> str:
     """For example "is50" from "Is(50) [MPa]" and from "is50_mpa"."""
-    label = axis_label(name)
-    stem = re.sub(r"[(\[][^(\[]*$", "", label) if unit_of(name) else label
+    spelled = axis_label(name)
+    stem = re.sub(r"[(\[][^(\[]*$", "", spelled) if unit_of(name) else spelled
     return re.sub(r"[\W_]", "", stem.casefold())
 
 
-def _total(table: pd.DataFrame, names: list[str], ours: str) -> pd.Series:
-    wanted = unit_of(ours)
+def _total(table: pd.DataFrame, names: list[str], symbol: str) -> pd.Series:
+    wanted = UNITS.get(symbol)
     for name in names:
         unit = unit_of(name)
-        if wanted and unit not in ("", wanted) and unit.lower() not in SAME_UNITS.get(wanted, ()):
+        if wanted and unit and unit.lower() not in SPELLINGS[wanted]:
             raise ValueError(f"{name!r} is in {unit}, but the paper uses {wanted}. Convert it.")
     cleaned = pd.DataFrame({name: clean_column(table[name]) for name in names})
     return pd.Series(as_matrix(cleaned, allow_gaps=True).sum(axis=1))
@@ -114,7 +128,9 @@ def _total(table: pd.DataFrame, names: list[str], ours: str) -> pd.Series:
 
 def _not_found(table: pd.DataFrame, what: str, symbol: str) -> ValueError:
     columns = listed(map(repr, table.columns))
-    return ValueError(f"No column was recognised as {what}. {_advice(symbol)} There are {columns}.")
+    return ValueError(
+        f"No column was recognised as {what}. {_advice(symbol)} The table has {columns}."
+    )
 
 
 def _advice(symbol: str) -> str:

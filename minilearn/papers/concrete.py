@@ -10,7 +10,8 @@ import pandas as pd
 
 from minilearn import explain, metrics
 from minilearn.papers import predictors
-from minilearn.papers.predictors import CONCRETE_INPUTS, CONCRETE_TARGETS, PublishedFormula
+from minilearn.papers.columns import CONCRETE_INPUTS, label
+from minilearn.papers.predictors import PublishedFormula
 from minilearn.papers.protocol import Choice, Study, among
 from minilearn.papers.published import published_scores
 from minilearn.papers.settings import Candidates, concrete_models
@@ -22,7 +23,7 @@ TRIALS = {"GEP": 3, "ANN": 3, "M5P": 1, "RF": 1}  # the paper says "several"; We
 class Strength:
     """What differs between the paper's three strengths."""
 
-    column: str
+    symbol: str
     table_number: int
     error_mpa: float  # the line on its figures of absolute error
     band: float  # of the discrepancy ratio
@@ -30,9 +31,9 @@ class Strength:
 
 
 STRENGTHS = {
-    "compressive": Strength(CONCRETE_TARGETS["fc"], 4, 10, 0.1, gep_share=0.025),
-    "tensile": Strength(CONCRETE_TARGETS["fst"], 6, 0.75, 0.05, gep_share=0.2),
-    "flexural": Strength(CONCRETE_TARGETS["FS"], 7, 0.75, 0.05, gep_share=0.1),
+    "compressive": Strength("fc", 4, 10, 0.1, gep_share=0.025),
+    "tensile": Strength("fst", 6, 0.75, 0.05, gep_share=0.2),
+    "flexural": Strength("FS", 7, 0.75, 0.05, gep_share=0.1),
 }
 
 
@@ -71,9 +72,9 @@ def sweeps(study: Study, name: str) -> dict[str, pd.Series]:
     """Fig. 25 and 26 for one model, and metakaolin as the replacement that the paper speaks of."""
     sweep = partial(explain.sweep, study.models[name], study.table.iloc[:, :-1])
     return {
-        "metakaolin added": sweep(CONCRETE_INPUTS["MK"]),
-        "replacing cement": sweep(CONCRETE_INPUTS["MK"], replacing=CONCRETE_INPUTS["C"]),
-        "age": sweep(CONCRETE_INPUTS["days"]),
+        "metakaolin added": sweep(label("MK")),
+        "replacing cement": sweep(label("MK"), replacing=label("C")),
+        "age": sweep(label("days")),
     }
 
 
@@ -81,8 +82,7 @@ def _statistics(table: pd.DataFrame) -> pd.DataFrame:
     """Of all rows: Table 1's standard errors show that it is, whatever its caption says."""
     names = ["minimum", "maximum", "mean", "standard error", "standard deviation"]
     summary = table.agg(["min", "max", "mean", "sem", "std", "kurt", "skew"])
-    summary = summary.set_axis([*names, "kurtosis", "skewness"]).rename_axis("statistic")
-    return summary.set_axis([*CONCRETE_INPUTS, "strength"], axis=1)
+    return summary.set_axis([*names, "kurtosis", "skewness"]).rename_axis("statistic")
 
 
 def _scores(strength: Strength) -> dict[str, Callable[..., float]]:
@@ -133,9 +133,9 @@ def _printed_formulas(strength: str) -> dict[str, PublishedFormula]:
 
 def _score_formulas(formulas: dict[str, PublishedFormula], table: pd.DataFrame) -> pd.DataFrame:
     """On all rows where each has a value, since none was fitted here."""
-    rows = {}
+    inputs, observed, rows = table.to_numpy()[:, :-1], table.iloc[:, -1], {}
     for name, formula in formulas.items():
-        errors = (formula.predict(table) - table.iloc[:, -1]).replace([-np.inf, np.inf], np.nan)
+        errors = (formula.predict(inputs) - observed).replace([-np.inf, np.inf], np.nan)
         rows[name] = {
             "RMSE": (errors**2).mean() ** 0.5,
             "bias": errors.mean(),

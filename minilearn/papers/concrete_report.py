@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from minilearn import plots
+from minilearn.papers.columns import CONCRETE_INPUTS
 from minilearn.papers.concrete import STRENGTHS, TRIALS, sweeps
 from minilearn.papers.pages import StudyPage, add_answer, add_methods, add_shortcuts
-from minilearn.papers.predictors import CONCRETE_INPUTS
 from minilearn.papers.protocol import PHASES
 from minilearn.papers.results import Reproduction
 
@@ -29,7 +29,7 @@ def write_concrete_report(found: Reproduction, folder: Path) -> None:
     add_answer(page)
     for target in found.studies:
         page.target = target
-        page.show("table1", f"Table 1 for {target} strength, over all rows. Masses are in kg/m³.")
+        page.show("table1", f"Table 1 for {target} strength, over all rows.")
     for target in found.studies:
         page.target = target
         page.section(f"{target.capitalize()} strength")
@@ -43,7 +43,7 @@ def _scores(page: StudyPage) -> None:
     number = STRENGTHS[page.target].table_number
     caption = (
         f"Table {number}, on these data. R squared is what the paper reports as R². The last two "
-        "scores are shares of the rows."
+        "scores are shares of the rows. The honest rows are those of five folds, each held out."
     )
     page.show(f"table{number}", caption)
     page.show(f"table{number}_published", f"Table {number} as published, on other data.")
@@ -81,7 +81,7 @@ def _models(page: StudyPage) -> None:
     proof = "It is proven finite over" if gep.is_finite() else "It may have poles within"
     page.formula("gep", gep, rows, f"GEP's formula. {proof} the training ranges.")
     page.plot(
-        "gep_tree", "GEP's expression tree.", plots.plot_expression_tree, gep, list(CONCRETE_INPUTS)
+        "gep_tree", "GEP's expression tree.", plots.plot_expression_tree, gep, CONCRETE_INPUTS
     )
     network = ann.input_names, ann.hidden_layers, ann.architecture_.layers(ann.weights_[0])
     page.plot("network", "The network.", plots.plot_network, *network, target=ann.target_name_)
@@ -102,6 +102,7 @@ def _effects(page: StudyPage) -> None:
     }
     caption = (
         "Fig. 25 and 26. One input moves and the rest stay at their means, so the paper's sweep "
-        "adds metakaolin to the binder. In the middle panels it replaces cement."
+        "adds metakaolin to the binder. In the middle panels it replaces cement. A flat line "
+        "means that the model ignores that input."
     )
     page.panels("sweeps", caption, plots.plot_sweep, curves)

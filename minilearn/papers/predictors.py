@@ -13,28 +13,21 @@ from functools import partial
 from minilearn.core.types import Array, Table
 from minilearn.formula import Expression, Formula, apply, variable, weighted_sum
 
-# Each of the papers' symbols, and our name for that column.
-ROCK_INPUTS = {"Pn": "porosity_pct", "SHR": "schmidt_rebound", "Vp": "vp_m_s", "PLS": "is50_mpa"}
-ROCK_TARGETS = {"UCS": "ucs_mpa"}
-CONCRETE_INPUTS = {
-    "C": "cement_kg_m3",
-    "MK": "metakaolin_kg_m3",
-    "w/b": "water_binder_ratio",
-    "FA": "fine_aggregate_kg_m3",
-    "CA": "coarse_aggregate_kg_m3",
-    "SP": "superplasticizer_kg_m3",
-    "days": "age_days",
-}
-CONCRETE_TARGETS = {
-    "fc": "compressive_strength_mpa",
-    "fst": "tensile_strength_mpa",
-    "FS": "flexural_strength_mpa",
-}
+ROCK_COLUMNS = ("porosity_pct", "schmidt_rebound", "vp_m_s", "is50_mpa")
+CONCRETE_COLUMNS = (
+    "cement_kg_m3",
+    "metakaolin_kg_m3",
+    "water_binder_ratio",
+    "fine_aggregate_kg_m3",
+    "coarse_aggregate_kg_m3",
+    "superplasticizer_kg_m3",
+    "age_days",
+)
 
 # Shah et al. 2022, Table 1: the lowest and the highest value of each input.
 RANGES = {
-    "fst": [(266, 0, 0.21, 272.5, 175.1, 0, 1), (570, 256, 0.75, 989, 1265, 12.4, 120)],
-    "FS": [(304, 0, 0.28, 624.8, 822, 0, 7), (570, 100, 0.48, 843, 1265, 8.55, 90)],
+    "tensile": [(266, 0, 0.21, 272.5, 175.1, 0, 1), (570, 256, 0.75, 989, 1265, 12.4, 120)],
+    "flexural": [(304, 0, 0.28, 624.8, 822, 0, 7), (570, 100, 0.48, 843, 1265, 8.55, 90)],
 }
 
 # Shah et al. 2022, Table 5: the intercept of Eq. 3, then a slope for each input.
@@ -78,7 +71,7 @@ def rock_eq19(*, as_printed: bool = False) -> PublishedFormula:
     """
     velocity = Vp / 1000 if as_printed else Vp
     ucs = -128.37 - 3.34 * PLS - 0.776 * Pn + 0.0212 * velocity + 2.789 * SHR
-    return PublishedFormula(ucs, list(ROCK_INPUTS.values()), target_name=ROCK_TARGETS["UCS"])
+    return PublishedFormula(ucs, ROCK_COLUMNS, target_name="ucs_mpa")
 
 
 def concrete_eq13(*, as_printed: bool = False) -> PublishedFormula:
@@ -95,7 +88,7 @@ def concrete_eq13(*, as_printed: bool = False) -> PublishedFormula:
         sech(cbrt(cos(sec(SP)) * ((days + C) - (FA - MK)))) - 5.7,
         exp(cos(cot(3.1 * FA / (SP - CA))) - cos(tanh(SP / -0.83))),
     ]
-    return _concrete_formula(sum(genes[1:], genes[0]), "fst")
+    return _concrete_formula(sum(genes[1:], genes[0]), "tensile")
 
 
 def concrete_eq14() -> PublishedFormula:
@@ -103,7 +96,7 @@ def concrete_eq14() -> PublishedFormula:
     first = 0.57 / ((7.3 - MK) * SP + (MK - wb)) + 6.1
     second = -0.52 / ((0.21 - MK) * SP - (FA / CA - 0.93))
     third = wb - (5.5 + days) * -16.7 / (SP * days + C)
-    return _concrete_formula(first + second + third, "FS")
+    return _concrete_formula(first + second + third, "flexural")
 
 
 def concrete_eq15(*, as_printed: bool = False) -> PublishedFormula:
@@ -113,7 +106,7 @@ def concrete_eq15(*, as_printed: bool = False) -> PublishedFormula:
     With 0.033 it gives their mean.
     """
     per_day = 0.33 if as_printed else 0.033
-    return _concrete_formula(16.33 - 0.0145 * C - 10.8 * wb + per_day * days, "FS")
+    return _concrete_formula(16.33 - 0.0145 * C - 10.8 * wb + per_day * days, "flexural")
 
 
 def concrete_leaf_models() -> dict[str, PublishedFormula]:
@@ -123,11 +116,11 @@ def concrete_leaf_models() -> dict[str, PublishedFormula]:
     """
     inputs = [C, MK, wb, FA, CA, SP, days]
     return {
-        f"LM {number}": _concrete_formula(weighted_sum(slopes, inputs, intercept), "fst")
+        f"LM {number}": _concrete_formula(weighted_sum(slopes, inputs, intercept), "tensile")
         for number, (intercept, *slopes) in enumerate(LEAF_COEFFICIENTS, start=1)
     }
 
 
-def _concrete_formula(expression: Expression, target: str) -> PublishedFormula:
-    names = list(CONCRETE_INPUTS.values())
-    return PublishedFormula(expression, names, RANGES[target], CONCRETE_TARGETS[target])
+def _concrete_formula(expression: Expression, strength: str) -> PublishedFormula:
+    target = f"{strength}_strength_mpa"
+    return PublishedFormula(expression, CONCRETE_COLUMNS, RANGES[strength], target)

@@ -31,21 +31,25 @@ Scores = Mapping[str, Callable[[Array, Array], float]]
 
 @dataclass(frozen=True)
 class Split:
-    """A table whose last column is the target, as training rows and testing rows."""
+    """A table whose last column is the target, as training rows and testing rows.
+
+    `groups` labels the training rows, for a model that holds some out to stop itself.
+    """
 
     training: pd.DataFrame
     testing: pd.DataFrame
+    groups: IntArray
 
     @classmethod
-    def at(cls, table: pd.DataFrame, is_test: BoolArray) -> Self:
+    def at(cls, table: pd.DataFrame, is_test: BoolArray, groups: IntArray) -> Self:
         """The marked rows are for testing."""
-        return cls(table[~is_test], table[is_test])
+        return cls(table[~is_test], table[is_test], groups[~is_test])
 
     @classmethod
     def at_random(cls, table: pd.DataFrame, seed: int) -> Self:
-        """The papers' split: 30% of single rows are for testing."""
+        """The papers' split: 30% of the rows are for testing, and no rows are grouped."""
         order = np.random.default_rng(seed).permutation(len(table))
-        return cls.at(table, order < round(TEST_SHARE * len(table)))
+        return cls.at(table, order < round(TEST_SHARE * len(table)), np.arange(len(table)))
 
     def inputs(self, phase: str) -> pd.DataFrame:
         """The inputs of the "training" or the "testing" rows."""
@@ -57,17 +61,15 @@ class Split:
 
     def predicted(self, model: Regressor, phase: str) -> Array:
         """The model's predictions. Near a pole, they are kept within what can be scored."""
-        return model.predict(self.inputs(phase)).clip(-LARGEST_VALUE, LARGEST_VALUE)
+        return model.predict(self.inputs(phase).to_numpy()).clip(-LARGEST_VALUE, LARGEST_VALUE)
 
     def fit(self, model: Regressor) -> Regressor:
-        """A copy of `model`, fitted on the training rows. As in the papers, no rows are grouped."""
-        single_rows = np.arange(len(self.training))
-        return model.unfitted().fit(self.inputs("training"), self.observed("training"), single_rows)
+        """A copy of `model`, fitted on the training rows."""
+        return model.unfitted().fit(self.inputs("training"), self.observed("training"), self.groups)
 
-    def score(self, model: Regressor, phase: str, scores: Scores) -> dict[str, float]:
-        """Each of `scores` for a fitted model."""
-        pair = self.observed(phase).to_numpy(), self.predicted(model, phase)
-        return {name: score(*pair) for name, score in scores.items()}
+    def pair(self, model: Regressor, phase: str) -> tuple[Array, Array]:
+        """Observed and predicted values, as every metric takes them."""
+        return self.observed(phase).to_numpy(), self.predicted(model, phase)
 
 
 Search = Callable[[Split], Candidates]  # the models to try; the wolves' depend on the split
@@ -106,9 +108,9 @@ class Choice:
         """A row per candidate, and a column for each score in each phase."""
         rows = {
             label: {
-                f"{name}, {phase}": value
+                f"{name}, {phase}": score(*self.split.pair(model, phase))
+                for name, score in scores.items()
                 for phase in PHASES
-                for name, value in self.split.score(model, phase, scores).items()
             }
             for label, model in self.fitted.items()
         }
@@ -132,10 +134,10 @@ class ChosenInside(Regressor):
         table, groups = pd.DataFrame(np.column_stack([X, y])), groups_or_found(X, groups)
         if self.holds_out:
             is_held = draw_groups(groups, round(TEST_SHARE * len(y)), self.random_state)
-            winner = Choice.make(self.search, Split.at(table, is_held)).model
+            winner = Choice.make(self.search, Split.at(table, is_held, groups)).model
             self.model_ = winner.unfitted().fit(X, y, groups)
         else:
-            candidates = self.search(Split(table, table)).values()
+            candidates = self.search(Split(table, table, groups)).values()
             fitted = (model.unfitted().fit(X, y, groups) for model in candidates)
             self.model_ = min(fitted, key=lambda model: metrics.mse(y, model.predict(X)))
 
@@ -169,7 +171,7 @@ class Study:
         split, choices, peeking = Split.at_random(table, seed), {}, {}
         for name, search in progress(searches.items(), "The paper's protocol"):
             choices[name] = Choice.make(search, split)
-            peeking[name] = _rmse_when_folds_choose(search, table, honest.folds)
+            peeking[name] = _rmse_when_folds_choose(search, table, honest)
         return cls(table, split, choices, honest, peeking)
 
     @property
@@ -182,12 +184,14 @@ class Study:
         return {name: self.split.predicted(model, phase) for name, model in self.models.items()}
 
     def scores(self, scores: Scores) -> pd.DataFrame:
-        """A row for each of `models` in each phase."""
-        rows = {
-            (phase, name): self.split.score(model, phase, scores)
-            for phase in PHASES
-            for name, model in self.models.items()
+        """A row for each model in "training", in "testing", and over the "honest" folds."""
+        pairs = {
+            (p, name): self.split.pair(m, p) for p in PHASES for name, m in self.models.items()
         }
+        for name in self.choices:
+            if name not in self.honest.failures:
+                pairs["honest", name] = self.honest.data.observed, self.honest.held_out[name]
+        rows = {key: {name: f(*pair) for name, f in scores.items()} for key, pair in pairs.items()}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["rows", "model"])
 
     def side_by_side(self, published: pd.DataFrame | None) -> pd.DataFrame:
@@ -214,9 +218,11 @@ class Study:
         return pd.DataFrame(columns).rename_axis("model")
 
 
-def _rmse_when_folds_choose(search: Search, table: pd.DataFrame, folds: IntArray) -> float:
+def _rmse_when_folds_choose(search: Search, table: pd.DataFrame, honest: Comparison) -> float:
+    folds = honest.folds
+
     def predict(fold: int) -> Array:
-        split = Split.at(table, folds == fold)
+        split = Split.at(table, folds == fold, honest.data.groups)
         return split.predicted(Choice.make(search, split).model, "testing")
 
     predicted = np.empty(len(table))

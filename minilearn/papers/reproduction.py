@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +11,8 @@ from minilearn.core.checks import check_choice, check_number
 from minilearn.core.files import FilePath
 from minilearn.evaluate.wording import counted
 from minilearn.models.gep import UndefinedFormulaWarning
-from minilearn.papers.columns import paper_columns
+from minilearn.papers.columns import CONCRETE_INPUTS, ROCK_INPUTS, label, paper_columns
 from minilearn.papers.concrete import STRENGTHS, concrete_tables, run_concrete
-from minilearn.papers.predictors import CONCRETE_INPUTS, CONCRETE_TARGETS, ROCK_INPUTS, ROCK_TARGETS
 from minilearn.papers.results import PAPERS, Reproduction, full_name
 from minilearn.papers.rock import rock_tables, run_rock
 from minilearn.report import check_folder, output_folder
@@ -23,7 +21,11 @@ from minilearn.tables import read_table
 MIN_ROWS = 20
 MAX_ROWS = {"rock": 2_000, "concrete": 10_000}  # the wolves' time grows as rows³
 
-Tables = dict[str, pd.DataFrame]
+INPUTS = {"rock": ROCK_INPUTS, "concrete": CONCRETE_INPUTS}
+TARGETS = {
+    "rock": {"rock": "UCS"},
+    "concrete": {name: strength.symbol for name, strength in STRENGTHS.items()},
+}
 
 
 def reproduce(
@@ -51,13 +53,15 @@ def reproduce(
     table = table if isinstance(table, pd.DataFrame) else read_table(table)
     by_target, notes = _tables_by_target(study, table, columns or {})
     source = str(table.attrs.get("source", "your table"))
-    found = Reproduction(study, source, bool(table.attrs.get("simulated")), notes, {}, {})
+    found = Reproduction(study, source, bool(table.attrs.get("simulated")), notes)
 
     with warnings.catch_warnings():  # the report says which of GEP's formulas may have poles
         warnings.simplefilter("ignore", UndefinedFormulaWarning)
         for target, rows in by_target.items():
             _add_study(found, target, rows, full, random_state)
-        return found if out is None else _with_report(found, Path(out))
+        if out is not None:
+            found.report = _write_report(found, Path(out))
+    return found
 
 
 def _stand_in(study: str) -> pd.DataFrame:
@@ -71,19 +75,16 @@ def _stand_in(study: str) -> pd.DataFrame:
 
 def _tables_by_target(
     study: str, table: pd.DataFrame, columns: Mapping[str, str]
-) -> tuple[Tables, list[str]]:
+) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """The complete rows of each target that has enough, and notes on all that was done."""
-    if study == "rock":
-        inputs, targets, names = ROCK_INPUTS, ROCK_TARGETS, ["rock"]
-    else:
-        inputs, targets, names = CONCRETE_INPUTS, CONCRETE_TARGETS, list(STRENGTHS)
-    found, notes = paper_columns(table, inputs, targets, columns)
+    inputs, targets = INPUTS[study], TARGETS[study]
+    found, notes = paper_columns(table, inputs, list(targets.values()), columns)
     notes, by_target = [*table.attrs.get("notes", []), *notes], {}
-    for name, (symbol, column) in zip(names, targets.items(), strict=True):
-        if column not in found:
+    for name, symbol in targets.items():
+        if label(symbol) not in found:
             notes.append(f"Left out: {name} strength (no column was recognised as {symbol}).")
             continue
-        tested = found[[*inputs.values(), column]].dropna(subset=column)
+        tested = found[[*map(label, inputs), label(symbol)]].dropna(subset=label(symbol))
         rows = tested.dropna().reset_index(drop=True)
         if n_gaps := len(tested) - len(rows):
             notes.append(f"Left out: {counted(n_gaps, 'row')} of {symbol} with a gap in an input.")
@@ -122,11 +123,11 @@ def _add_study(found: Reproduction, target: str, rows: pd.DataFrame, full: bool,
         found.tables[full_name(target, name)] = table
 
 
-def _with_report(found: Reproduction, folder: Path) -> Reproduction:
+def _write_report(found: Reproduction, folder: Path) -> Path:
     # Only a report needs Matplotlib.
     from minilearn.papers.concrete_report import write_concrete_report
     from minilearn.papers.rock_report import write_rock_report
 
     with output_folder(folder) as draft:
         (write_rock_report if found.paper == "rock" else write_concrete_report)(found, draft)
-    return replace(found, report=folder / "report.html")
+    return folder / "report.html"

@@ -1,6 +1,6 @@
 """What `reproduce` found, and what it means in plain words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,7 @@ from minilearn.papers.protocol import Study
 PAPERS = {"rock": "Li et al. 2022", "concrete": "Shah et al. 2022"}
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(eq=False, repr=False)
 class Reproduction:
     """The outcome of `reproduce`.
 
@@ -25,15 +25,15 @@ class Reproduction:
     source: str
     is_simulated: bool
     notes: list[str]
-    studies: dict[str, Study]
-    tables: dict[str, pd.DataFrame]
+    studies: dict[str, Study] = field(default_factory=dict)
+    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
     report: Path | None = None
 
     @property
     def provenance(self) -> str:
         """Which data were used, and what the scores can therefore not be taken for."""
         caveat = (
-            "These data are simulated: the scores say nothing of real materials or of the paper's."
+            "These data are simulated: the scores say nothing of real materials, nor of the paper."
             if self.is_simulated
             else "The published scores come from the authors' own table and split, which we lack, "
             "so they are shown for comparison and are not reproduced."
@@ -63,6 +63,7 @@ def verdict(study: Study) -> str:
     """The best model under each protocol, and what the paper's shortcuts are worth."""
     claimed = study.side_by_side(None).iloc[:, 0]
     honest, worth = study.honest.scores["rmse"], study.shortcuts()
+    # `compare` adds least squares as a baseline, which the rock paper has under another name.
     names = {"linear": "Empirical" if "Empirical" in study.choices else "least squares"}
     best, *rivals = dict.fromkeys(
         names.get(name, name) for name in [honest.index[0], *study.honest.close_rivals]

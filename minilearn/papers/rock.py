@@ -1,5 +1,6 @@
 """The rock study (Li et al. 2022): its searches, and each of its tables."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,9 @@ import pandas as pd
 from minilearn import explain, metrics
 from minilearn.models.linear import LinearRegressor
 from minilearn.papers import published
+from minilearn.papers.columns import ROCK_INPUTS
 from minilearn.papers.hunt import hunts, kelm_at
-from minilearn.papers.predictors import ROCK_INPUTS, rock_eq19
+from minilearn.papers.predictors import rock_eq19
 from minilearn.papers.protocol import Choice, Search, Split, Study, among
 from minilearn.papers.settings import (
     PUBLISHED_GAMMA,
@@ -78,7 +80,7 @@ def _kelm_table(choice: Choice, label: str) -> pd.DataFrame:
 def _kernel_readings(study: Study) -> pd.DataFrame:
     """The published C and γ read both ways, beside what wolves find on each kind of rows."""
     split, seed = study.split, study.honest.seed
-    on_training = hunts(Split(split.training, split.training), seed)
+    on_training = hunts(replace(split, testing=split.training), seed)
     by_leave_out: Any = split.fit(rock_models(seed)["KELM-GWO"])
     candidates: Candidates = {
         f"published, exp(−{PUBLISHED_GAMMA}·d²)": rock_kelm(),
@@ -99,7 +101,7 @@ def _equation19(study: Study) -> pd.DataFrame:
     }
     rows = {}
     for name, equation in equations.items():
-        intercept, *others = equation.predict(np.vstack([np.zeros(4), np.eye(4)]))
+        intercept, *others = equation.predict(np.vstack([np.zeros(4), np.eye(4)]))  # it is linear
         rows[name] = [intercept, *np.subtract(others, intercept)]
     coefficients = pd.DataFrame.from_dict(rows, "index", columns=["intercept", *ROCK_INPUTS])
     scores = Choice(study.split, equations).table(TUNING_SCORES)

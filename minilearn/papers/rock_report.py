@@ -1,17 +1,20 @@
 """The report on the rock study, in the order of the paper. Figures keep the paper's numbers."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from minilearn import plots
+from minilearn.papers.columns import label
 from minilearn.papers.hunt import hunts
 from minilearn.papers.pages import StudyPage, add_answer, add_methods, add_shortcuts
-from minilearn.papers.predictors import ROCK_TARGETS
 from minilearn.papers.protocol import PHASES
 from minilearn.papers.results import Reproduction
 from minilearn.papers.rock import SWEEPS
 
-UCS = ROCK_TARGETS["UCS"]
+UCS = label("UCS")
 ASSUMPTIONS = [
     "Inputs and target are scaled to [−1, 1] by the training rows alone.",
     "The wolves minimise the MSE of the test rows, over log₂C and log₂γ from −2 to 9, rounded to "
@@ -69,10 +72,10 @@ def _wolves(page: StudyPage) -> None:
     page.show("figure6_packs", "What each pack found in 600 iterations.")
     found = hunts(page.study.split, page.study.honest.seed)
     histories = {f"{size} wolves": hunt.history for size, hunt in found.items()}
-    caption = "Fig. 6. The best error so far, by the size of the pack."
-    page.plot(
-        "figure6_packs", caption, plots.plot_convergence, histories, label="Testing MSE (MPa²)"
-    )
+    figure, (ax,) = plots.new_figure()
+    plots.plot_convergence(histories, label="Testing MSE (MPa²)", ax=ax)
+    ax.set_xscale("log")  # two dimensions take only a few iterations
+    page.figure("figure6_packs", figure, "Fig. 6. The best error so far, by the size of the pack.")
     page.text(
         "The paper reports C = 254.63 and γ = 0.52. Its Eq. 7 multiplies by γ, but the usual "
         "program divides, so both readings are scored. Nor does it say which rows the wolves saw. "
@@ -92,19 +95,20 @@ def _empirical(page: StudyPage) -> None:
 
 def _scores(page: StudyPage) -> None:
     page.section("The scores")
-    caption = "Table 5, on these data. The paper's U2 is the one over Σp², not its Eq. 17."
-    page.show("table5", caption)
-    caption = "Table 5 as published, on other data. "
-    caption += "Testing U2 of KELM-GWO and U1 of BPNN are misprints."
-    page.show("table5_published", caption)
+    page.text(
+        "The honest rows are those of five folds, each held out in turn. The paper's U2 has Σp² "
+        "below the line, against its Eq. 17; its testing U2 of KELM-GWO and U1 of BPNN are wrong."
+    )
+    page.show("table5", "Table 5, on these data.")
+    page.show("table5_published", "Table 5 as published, on other data.")
     for phase in PHASES:
         caption = f"Fig. 9. Predicted against observed, {phase} rows."
         page.panels(f"figure9_parity_{phase}", caption, plots.plot_parity, page.pairs(phase))
     for phase in PHASES:
-        caption = f"Fig. 10. Errors, {phase} rows."
-        page.panels(
-            f"figure10_errors_{phase}", caption, plots.plot_error_histogram, page.pairs(phase)
-        )
+        pairs = page.pairs(phase)
+        reach = max(np.abs(predicted - observed).max() for observed, predicted in pairs.values())
+        plot = partial(plots.plot_error_histogram, bins=np.linspace(-reach, reach, 26))
+        page.panels(f"figure10_errors_{phase}", f"Fig. 10. Errors, {phase} rows.", plot, pairs)
     caption = "Fig. 11. Observed and predicted, sample by sample."
     page.panels("figure11_samples", caption, plots.plot_samples, page.pairs("testing"))
     for phase in PHASES:
