@@ -166,11 +166,21 @@ def a_pole(answer, rng):
     """One unproven piece spoils the proof. Python's min and max may skip a NaN; NumPy's do not."""
     pole = rng.uniform(3, 7)
 
-    def bound(a, b):  # of 1 / (x − pole)
-        return (np.nan, np.nan) if a <= pole <= b else (1 / (b - pole), 1 / (a - pole))
+    def bound(a, b):  # of 1 / (x − pole) + x − x
+        if a <= pole <= b:
+            return np.nan, np.nan
+        return 1 / (b - pole) + a - b, 1 / (a - pole) + b - a
 
     expect(answer(bound, 0, 10, 8), (np.nan, np.nan))
     expect(answer(bound, 0, 2, 8), tight_bounds(bound, 0, 2, 8))
+
+
+@mistake(tight_bounds)
+def skips_the_unproven_piece(bound, low, high, n_pieces):
+    """A piece gave NaN, and your min and max passed over it. Use np.min and np.max."""
+    edges = np.linspace(low, high, n_pieces + 1)
+    lows, highs = np.transpose(list(map(bound, edges[:-1], edges[1:])))
+    return np.nanmin(lows), np.nanmax(highs)
 
 
 @mistake(tight_bounds)
