@@ -20,6 +20,7 @@ What the default search adds, and the estimator:
     problem      a table and the settings, made ready for the search
     islands      several populations that trade genes
     front        the best formula of each size, in raw units
+    plan         which searches run, and on which form of the target
     regressor    GEPRegressor and its settings
 """
 

@@ -86,8 +86,12 @@ def weigh_genes(
             size, burden = size + _term_size(nodes[roots[g]]), burden + burdens[g]
         else:
             roots[g] = -1
+    floor = EXACT * variances[y]
+    for g in range(y):
+        if roots[g] >= 0:  # large weights that cancel leave more rounding in C[y, y]
+            floor = max(floor, EXACT / 20 * C[y, g] * C[y, g] * variances[g])
     while True:
-        error, weakest, least_rise = max(C[y, y], EXACT * variances[y]), np.int64(-1), math.inf
+        error, weakest, least_rise = max(C[y, y], floor), np.int64(-1), math.inf
         for g in range(y):
             rise = -C[y, g] * C[y, g] / (C[g, g] * burdens[g])
             if roots[g] >= 0 and rise < least_rise:

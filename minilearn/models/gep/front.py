@@ -19,6 +19,7 @@ from minilearn.models.gep.fitness import EXACT, SUM
 from minilearn.models.gep.folding import fold
 from minilearn.models.gep.karva import gene_tree
 from minilearn.models.gep.problem import Problem, Workbench
+from minilearn.optimize import levenberg_marquardt
 
 TUNING_STEPS = 10
 DIGITS = (6, 10)  # constants are rounded to the first of these that costs nothing
@@ -104,13 +105,28 @@ def _link(problem: Problem, genes: IntArray, numbers: Array, rows: IntArray) -> 
     X, y = problem.X[rows], problem.y[rows]
     G = np.array([evaluate(term, X, set()) for term in terms]).reshape(len(terms), len(y)).T
     scaling, mean = Scaling.standard(G), Scaling.standard(y).centre
-    if not np.isfinite(scaling.spread).all():
+    if not (np.isfinite(scaling.spread).all() and np.isfinite(scaling.factor).all()):
         return constant(np.nan)  # in raw units it overflows
-    weights = np.linalg.lstsq(scaling.apply(G), y - mean)[0] * scaling.factor
+    weights = np.linalg.lstsq(scaling.apply(G), y - mean)[0]
+    if problem.link == "square":
+        mean, weights = _refit_square(scaling.apply(G), problem.target[rows], mean, weights)
+    weights = weights * scaling.factor
     intercept = mean - weights @ scaling.centre
-    if problem.in_logs:
+    if problem.link == "square":
+        return weighted_sum(weights, terms, intercept) ** 2
+    if problem.link == "exp":
         return _exponential(weights, terms, intercept)
     return weighted_sum(weights, terms, intercept if abs(intercept) > 1e-9 * y.std() else 0.0)
+
+
+def _refit_square(G: Array, y: Array, intercept: Array, weights: Array) -> tuple[Array, Array]:
+    """The search made w₀ + G·w close to √y. This makes its square close to y."""
+    A = np.column_stack([np.ones(len(y)), G])
+    start = np.append(intercept, weights)
+    fit = levenberg_marquardt(
+        lambda w: (A @ w) ** 2 - y, start, lambda w: 2 * (A @ w)[:, None] * A, max_steps=3
+    )
+    return fit.x[0], fit.x[1:]
 
 
 def _exponential(weights: Array, terms: list[Expression], intercept: float) -> Expression:

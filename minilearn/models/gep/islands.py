@@ -20,9 +20,8 @@ from minilearn.models.gep.fitness import EXACT
 from minilearn.models.gep.problem import Problem, Workbench
 
 BATCH = 25  # generations
-EXPLORING = 0.3  # the share of the budget spent on small formulas
-GROWING = 0.3  # and the share, after that, over which the limit rises to `max_size`
-SMALL_SIZES = (14, 18, 24)  # the limits while exploring, dealt to the islands in turn
+GROWING = 0.5  # the share of the budget over which the limit rises to `max_size`
+SMALL_SIZES = (14, 20, 24)  # the limits while exploring, dealt to the islands in turn
 LIFETIME = 4  # batches between fresh starts while exploring, and after an exact fit
 FOREIGN_SHARE = 0.25  # of a migrant's genes
 N_TUNED = 2  # chromosomes of each island, after each batch
@@ -86,8 +85,13 @@ class Island:
         numbers[worse] = np.where(is_foreign, foreign_numbers[drawn], numbers[best])
 
 
-def search(problem: Problem, rows: IntArray, rng: np.random.Generator) -> tuple[Population, Array]:
-    """The best chromosome of each size, and the RMSE of the best so far after each generation."""
+def search(
+    problem: Problem, rows: IntArray, rng: np.random.Generator, exploring: float, seconds: float
+) -> tuple[Population, Array]:
+    """The best chromosome of each size, and the RMSE of the best so far after each generation.
+
+    The share `exploring` of the budget goes to the first stage.
+    """
     model, started = problem.model, time.monotonic()
     islands = [Island(problem, seed) for seed in rng.integers(2**63, size=model.n_islands)]
     n_threads = min(thread_count(model.n_jobs), len(islands))
@@ -95,14 +99,13 @@ def search(problem: Problem, rows: IntArray, rng: np.random.Generator) -> tuple[
     exact = 1.01 * np.sqrt(EXACT) * problem.y[rows].std()
     history, exact_batches = [], 0
     for batch, done in enumerate(progress(range(0, model.generations, BATCH), "GEP")):
-        seconds = time.monotonic() - started
-        spent = max(done / model.generations, seconds / (model.time_limit or np.inf))
+        spent = max(done / model.generations, (time.monotonic() - started) / max(seconds, 1e-9))
         if history and (spent >= 1 or exact_batches > LIFETIME):
             break
-        if len(islands) > 1 and problem.is_weighted and spent < EXPLORING:
+        if len(islands) > 1 and problem.is_weighted and spent < exploring:
             _explore(islands, batch)
         elif len(islands) > 1:
-            _build(islands, teams[0][0], spent)
+            _build(islands, teams[0][0], (spent - exploring) / GROWING)
         run_team = partial(_run_team, n_generations=min(BATCH, model.generations - done))
         scores = np.vstack(list(map_in_threads(run_team, teams, n_threads)))
         history.append(np.sort(scores, axis=0)[0])
@@ -122,9 +125,9 @@ def _explore(islands: list[Island], batch: int) -> None:
             island.start_afresh()
 
 
-def _build(islands: list[Island], bench: Workbench, spent: float) -> None:
-    largest = bench.problem.max_size
-    rising = np.interp(spent, [EXPLORING, EXPLORING + GROWING], [SMALL_SIZES[-1], largest])
+def _build(islands: list[Island], bench: Workbench, grown: float) -> None:
+    largest = bench.problem.max_size - (bench.problem.link == "square")
+    rising = SMALL_SIZES[-1] + max(grown, 0) * abs(largest - SMALL_SIZES[-1])
     limit = min(int(rising), largest) if bench.problem.is_weighted else largest
     genes, numbers = [], []
     for donor in (group for island in islands for group in (island.population, island.front)):

@@ -16,6 +16,7 @@ from minilearn.models.gep.variation import RATES, Alphabet
 if TYPE_CHECKING:
     from minilearn.models.gep.regressor import GEPRegressor
 
+INVERSE_LINKS = {"exp": np.log, "square": np.sqrt}
 MAX_CELLS = 200_000_000  # symbols and numbers in all chromosomes, or values in one store
 MAX_WORK = 2_000_000_000  # symbols × rows in one generation of one island
 
@@ -33,13 +34,13 @@ def widen(ranges: Array, margin: float) -> Array:
 
 
 class Problem:
-    """What all the islands of one search share. With `in_logs`, they fit ln(target)."""
+    """What all the islands of one search share. With a `link`, target = link(formula)."""
 
     def __init__(
-        self, model: "GEPRegressor", X: Array, target: Array, in_logs: bool = False
+        self, model: "GEPRegressor", X: Array, target: Array, link: str | None = None
     ) -> None:
-        self.model, self.X, self.target, self.in_logs = model, X, target, in_logs
-        self.y = np.log(target) if in_logs else target
+        self.model, self.X, self.target, self.link = model, X, target, link
+        self.y = INVERSE_LINKS[link](target) if link else target
         self.linking = LINKINGS.index(model.linking)
         self.is_weighted = self.linking == WEIGHTED
         self.rates = (

@@ -1,7 +1,6 @@
 """The estimator: settings in, a front of formulas out."""
 
 import copy
-import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,22 +10,17 @@ import numpy as np
 
 from minilearn.core.checks import check_choice, check_number
 from minilearn.core.estimator import Regressor
-from minilearn.core.folds import subsample
 from minilearn.core.threads import one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.formula import Formula
 from minilearn.formula.evaluating import evaluate
-from minilearn.formula.intervals import EXP, LN
 from minilearn.models.gep.fitness import LINKINGS
-from minilearn.models.gep.front import Postfix, finish, unbeaten
-from minilearn.models.gep.islands import search
+from minilearn.models.gep.front import Postfix, unbeaten
 from minilearn.models.gep.karva import FUNCTION_SYMBOLS
-from minilearn.models.gep.problem import Problem
+from minilearn.models.gep.plan import find_formulas
 from minilearn.models.gep.variation import RATES, Rates
 
-FINISHING_ROWS = 10_000  # constants and weights get their last fit on at most this many
-LOG_SHARE = 0.25  # the search in logarithms gets this share of `generations`, as an extra
-LOG_GENES, LOG_SIZE = 5, 30  # and looks only for small formulas
+DEFAULT_FUNCTIONS = ("+", "*", "/") * 3 + ("-", "Sqrt", "Ln") * 2 + ("X2", "Exp")
 
 CLASSIC: dict[str, Any] = {
     "n_genes": 3,
@@ -75,7 +69,8 @@ class GEPRegressor(Regressor):
 
     After `fit`, `front_` holds the "size" and training "rmse" of each formula that beats all
     smaller ones, `formulas_` holds those formulas as plain data, and `chosen_` is the position of
-    the one in use. `history_` is the best chromosome's RMSE after each generation.
+    the one in use. `history_` is the best chromosome's RMSE after each generation of the last
+    search, in the form of the target that it fitted: y, √y or ln y.
 
     >>> X = np.random.default_rng(0).uniform([140, 250], [220, 500], (50, 2))
     >>> model = GEPRegressor().fit(X, 25 * X[:, 1] / X[:, 0] - 12.5)
@@ -83,10 +78,10 @@ class GEPRegressor(Regressor):
     y = 25*x1/x0 - 12.5
     """
 
-    n_genes: int = 10
+    n_genes: int = 8
     head_size: int = 7
-    functions: Sequence[str] = ("+", "+", "-", "*", "*", "/", "/", "X2", "Sqrt", "Ln", "Exp")
-    generations: int = 1500
+    functions: Sequence[str] = DEFAULT_FUNCTIONS
+    generations: int = 1800
     population_size: int = 64
     n_islands: int = 6
     linking: str = "weighted"
@@ -98,7 +93,7 @@ class GEPRegressor(Regressor):
     tune_constants: bool = True
     size_charge: float | None = None
     max_size: int | None = 80
-    margin: float | None = 0.1
+    margin: float | None = 0.25
     search_rows: int = 1000
     time_limit: float | None = None
     random_state: Seed = 0
@@ -135,13 +130,8 @@ class GEPRegressor(Regressor):
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         self._check_settings()
-        rng, found = np.random.default_rng(self.random_state), []
-        few_rows = subsample(len(y), self.search_rows, rng)
-        rows = subsample(len(y), max(self.search_rows, FINISHING_ROWS), rng)
         with one_blas_thread(), np.errstate(all="ignore"):
-            for problem in self._problems(X, y):
-                chromosomes, self.history_ = search(problem, few_rows, rng)
-                found += finish(problem, chromosomes, rows)
+            found, self.history_, charge = find_formulas(self, X, y)
         found = unbeaten(found, y)
         if not found:
             raise ValueError(
@@ -151,24 +141,9 @@ class GEPRegressor(Regressor):
         self.formulas_ = [formula for formula, _ in found]
         sizes = np.array([len(formula.operators) for formula in self.formulas_])
         self.front_ = {"size": sizes, "rmse": np.array([rmse for _, rmse in found])}
-        costs = self.front_["rmse"] * np.exp(problem.charge(len(rows)) * sizes)
+        costs = self.front_["rmse"] * np.exp(charge * sizes)
         self.chosen_ = int(costs.argmin())
         self.target_mean_ = float(y.mean())
-
-    def _problems(self, X: Array, y: Array) -> list[Problem]:
-        """The main search comes last. Products of powers, which it finds hard, are sums in ln y."""
-        has_logs = {EXP, LN} <= {FUNCTION_SYMBOLS[name] for name in self.functions}
-        if not (self.linking == "weighted" and has_logs and y.min() > 0):
-            return [Problem(self, X, y)]
-        seconds = self.time_limit
-        short = self.unfitted(
-            n_genes=min(self.n_genes, LOG_GENES),
-            max_size=min(self.max_size or LOG_SIZE, LOG_SIZE),
-            generations=math.ceil(LOG_SHARE * self.generations),
-            time_limit=seconds and LOG_SHARE * seconds,
-        )
-        main = self.unfitted(time_limit=seconds and (1 - LOG_SHARE) * seconds)
-        return [Problem(short, X, y, in_logs=True), Problem(main, X, y)]
 
     def _predict(self, X: Array) -> Array:
         """The formula's value. Where it has none, a stand-in and a warning."""
