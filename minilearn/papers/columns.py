@@ -14,7 +14,9 @@ FASTEST_KM_S = 20  # no rock is faster than this in km/s, nor slower in m/s
 ROCK_INPUTS = ("Pn", "SHR", "Vp", "PLS")
 CONCRETE_INPUTS = ("C", "MK", "w/b", "FA", "CA", "SP", "days")
 UNITS = {
-    "Pn": "%", "Vp": "m/s", "days": "days",
+    "Pn": "%",
+    "Vp": "m/s",
+    "days": "days",
     **dict.fromkeys(["C", "MK", "FA", "CA", "SP"], "kg/m³"),
     **dict.fromkeys(["PLS", "UCS", "fc", "fst", "FS"], "MPa"),
 }

@@ -63,8 +63,10 @@ def verdict(study: Study) -> str:
     """The best model under each protocol, and what the paper's shortcuts are worth."""
     claimed = study.side_by_side(None).iloc[:, 0]
     honest, worth = study.honest.scores["rmse"], study.shortcuts()
-    # `compare` adds least squares as a baseline, which the rock paper has under another name.
-    names = {"linear": "Empirical" if "Empirical" in study.choices else "least squares"}
+    names = {  # of the baselines that `compare` adds
+        "linear": "Empirical" if "Empirical" in study.choices else "a least-squares baseline",
+        "mean": "guessing the mean",
+    }
     best, *rivals = dict.fromkeys(
         names.get(name, name) for name in [honest.index[0], *study.honest.close_rivals]
     )

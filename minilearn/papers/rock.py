@@ -94,7 +94,7 @@ def _kernel_readings(study: Study) -> pd.DataFrame:
 
 def _equation19(study: Study) -> pd.DataFrame:
     """The fitted and the printed equation: coefficients, with Vp in m/s, and scores."""
-    equations: dict[str, Any] = {
+    equations: dict[Any, Any] = {
         "fitted here": study.models["Empirical"],
         "printed, Vp in m/s": rock_eq19(),
         "printed, Vp in km/s": rock_eq19(as_printed=True),

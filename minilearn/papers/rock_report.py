@@ -55,8 +55,8 @@ def _tuning(page: StudyPage) -> None:
     page.show("figure5_kelm_dividing", caption)
     _tuning_curve(page, "figure5_kelm_dividing", caption)
     for number, name in ((7, "DELM"), (8, "BPNN")):
-        model: Any = page.study.models[name]
-        shape = model.input_names, model.hidden_layers
+        network: Any = page.study.models[name]
+        shape = network.input_names, network.hidden_layers
         caption = f"Fig. {number}. The chosen {name}."
         page.plot(f"figure{number}_{name.lower()}", caption, plots.plot_network, *shape, target=UCS)
 
