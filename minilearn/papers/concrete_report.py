@@ -92,6 +92,10 @@ def _models(page: StudyPage) -> None:
 
 
 def _effects(page: StudyPage) -> None:
+    page.text(
+        "GEP's formula can spike between the mixes that it was fitted on, and one spike decides "
+        "its sensitivity. Trust only what the other models and the sweeps bear out."
+    )
     page.show("sensitivity", "Sensitivity (%), by Eq. 16 and 17. The paper uses GEP's.")
     shares, caption = page.numbers("sensitivity")["GEP"], "Fig. 24. GEP's sensitivity."
     page.plot("sensitivity", caption, plots.plot_importance, shares, label="Sensitivity (%)")

@@ -9,7 +9,7 @@ import pytest
 from matplotlib.figure import Figure
 
 from minilearn import datasets, papers
-from minilearn.papers import concrete
+from minilearn.papers import concrete, settings
 
 
 @pytest.fixture(autouse=True)
@@ -75,6 +75,14 @@ def test_concrete_runs_each_strength_that_the_data_has_on_the_inputs_of_equation
     assert found.tables["flexural_sensitivity"]["RF"].sum() == pytest.approx(100)
     ratios = found.tables["flexural_forest_leak"]["testing / training"]
     assert ratios["the training rows"] > 1.5 > ratios["all rows"]
+
+
+def test_full_runs_every_generation(monkeypatch):
+    monkeypatch.setitem(settings.GEP_SETTINGS["tensile"], "generations", 30)
+    table = datasets.load_simulated_metakaolin("tensile")[:40]
+    found = papers.reproduce("concrete", data=table, full=True)
+    assert len(found.studies["tensile"].models["GEP"].history_) == 30
+    assert "100% of the paper's generations." in str(found)
 
 
 def test_one_seed_gives_one_result_even_without_metakaolin():
