@@ -25,4 +25,5 @@ def rounded(value: float, digits: int = 3) -> str:
         return "–"
     if not 1e-4 <= abs(value) < 1e12:
         return f"{value:.{digits}g}"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    exponent = int(f"{value:.{digits - 1}e}".partition("e")[2])  # after rounding: 0.9999 is 1.00
+    return f"{value:,.{max(0, digits - 1 - exponent)}f}"

@@ -6,29 +6,22 @@ from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from minilearn import __version__, plots
-from minilearn.core.types import Table
-from minilearn.formula import Formula
 from minilearn.papers.protocol import Study
 from minilearn.papers.results import PAPERS, Reproduction, full_name, heading, verdict
 from minilearn.report.page import Page
 
-SIMULATED = "Simulated data, not measurements."
-CHECK_ROWS = 20
-
 
 class StudyPage(Page):
-    """A page on which every file made from simulated data says so, in its name and inside.
+    """A page that goes through the studies of a paper.
 
     `target` is the study in hand: its tables are the ones found, and it leads each file's name.
     """
 
     def __init__(self, folder: Path, found: Reproduction) -> None:
         title = f"The {found.paper} study of {PAPERS[found.paper]}"
-        suffix = ": simulated data" if found.is_simulated else ""
-        super().__init__(folder, title + suffix, found.provenance)
+        super().__init__(folder, title, found.provenance, found.is_simulated)
         self.found, self.target = found, next(iter(found.studies))
 
     @property
@@ -44,24 +37,6 @@ class StudyPage(Page):
         """Add one of its tables, if it has that one."""
         if full_name(self.target, name) in self.found.tables:
             self.table(name, self.numbers(name), caption)
-
-    def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
-        """As in `Page`."""
-        if self.found.is_simulated:
-            table, caption = table.assign(data="simulated"), f"{caption} {SIMULATED}"
-        super().table(self._file_name(name), table, caption)
-
-    def figure(self, name: str, figure: Figure, caption: str) -> None:
-        """As in `Page`."""
-        if self.found.is_simulated:
-            figure.supxlabel(SIMULATED, x=0.99, ha="right", size=8, style="italic")
-        super().figure(self._file_name(name), figure, caption)
-
-    def formula(self, name: str, formula: Formula, check_rows: Table, caption: str) -> None:
-        """As in `Page`."""
-        if self.found.is_simulated:
-            formula.target_name += ", fitted to simulated data"
-        super().formula(self._file_name(name), formula, check_rows[:CHECK_ROWS], caption)
 
     def panels(
         self,
@@ -86,7 +61,7 @@ class StudyPage(Page):
         }
 
     def _file_name(self, name: str) -> str:
-        return ("simulated_" if self.found.is_simulated else "") + full_name(self.target, name)
+        return super()._file_name(full_name(self.target, name))
 
 
 def add_answer(page: StudyPage) -> None:

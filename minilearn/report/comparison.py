@@ -29,14 +29,15 @@ def write_report(results: Results, folder: FilePath) -> Path:
         data = results.data
         subtitle = f"{len(data.target):,} rows, {len(results.models)} models. {data.source}"
         title = f"Predicting {axis_label(results.best.target_name_)}"
-        page = Page(draft, f"{title}: simulated data" if data.is_simulated else title, subtitle)
+        page = Page(draft, title, subtitle, data.is_simulated)
         page.section("The answer")
         page.text(*results.verdict)
         for add_section in (_data, _scores, _errors, _intervals, _drivers, add_formulas, _methods):
             add_section(page, results)
         page.write()
-        write_table(results.scores.reset_index(), draft / "scores.csv")
-        write_table(_prediction_table(results), draft / "predictions.csv")
+        mark = {"data": "simulated"} if data.is_simulated else {}
+        write_table(results.scores.reset_index().assign(**mark), draft / "scores.csv")
+        write_table(_prediction_table(results).assign(**mark), draft / "predictions.csv")
         save(results.best, draft / "best.model")
     return Path(folder) / "report.html"
 

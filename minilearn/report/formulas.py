@@ -14,12 +14,11 @@ from minilearn.formula import Formula
 from minilearn.models.gep import GEPRegressor
 from minilearn.models.linear import LinearRegressor
 from minilearn.models.trees import M5PRegressor
-from minilearn.report.page import Page
+from minilearn.report.page import CHECK_ROWS, Page
 
 READABLE = (GEPRegressor, M5PRegressor, LinearRegressor)
 MAX_SIZE = 100_000  # a larger formula would take long to write and to open
 MAX_COEFFICIENTS = 500
-CHECK_ROWS = 20
 
 
 def add_formulas(page: Page, results: Results) -> None:

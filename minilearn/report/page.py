@@ -18,15 +18,21 @@ from minilearn.plots import new_figure, save_figure
 from minilearn.report.latex import latex_table
 from minilearn.tables import write_table
 
+SIMULATED = "Simulated data, not measurements."
+CHECK_ROWS = 20
 LONGEST_SHOWN_FORMULA = 2_500  # characters
 PIXELS_PER_INCH = 100  # on the page; the files are finer
 
 
 class Page:
-    """Add sections and their contents in order, then call `write`. All text stays text."""
+    """Add sections and their contents in order, then call `write`. All text stays text.
 
-    def __init__(self, folder: Path, title: str, subtitle: str) -> None:
-        self.folder, self.title, self.subtitle = folder, title, subtitle
+    Every file made from simulated data says so, in its name and inside.
+    """
+
+    def __init__(self, folder: Path, title: str, subtitle: str, is_simulated: bool) -> None:
+        self.folder, self.subtitle, self.is_simulated = folder, subtitle, is_simulated
+        self.title = f"{title}: simulated data" if is_simulated else title
         self.sections: list[tuple[str, list[dict[str, Any]]]] = []
 
     def section(self, heading: str) -> None:
@@ -43,6 +49,9 @@ class Page:
 
     def table(self, name: str, table: pd.DataFrame, caption: str) -> None:
         """Show a table with its index, and save tables/NAME.csv (all digits) and .tex."""
+        name = self._file_name(name)
+        if self.is_simulated:
+            table, caption = table.assign(data="simulated"), f"{caption} {SIMULATED}"
         flat = table.rename_axis([label or " " for label in table.index.names]).reset_index(
             allow_duplicates=True
         )
@@ -66,6 +75,9 @@ class Page:
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         """Show a figure, and save figures/NAME.png and .pdf."""
+        name = self._file_name(name)
+        if self.is_simulated:
+            figure.supxlabel(SIMULATED, x=0.99, ha="right", size=8, style="italic")
         png, _ = save_figure(figure, self.folder / "figures" / name)
         self._add(
             "figure",
@@ -77,10 +89,13 @@ class Page:
 
     def formula(self, name: str, formula: Formula, check_rows: Table, caption: str) -> None:
         """Show a formula if it is short, and save formulas/NAME.xlsx, .py, .txt and .tex."""
+        name = self._file_name(name)
+        if self.is_simulated:
+            formula.target_name += ", fitted to simulated data"
         sources = {"py": formula.python(), "txt": formula.text(), "tex": formula.latex()}
         for suffix, source in sources.items():
             self._save(f"formulas/{name}.{suffix}", source)
-        formula.to_excel(self.folder / "formulas" / f"{name}.xlsx", check_rows)
+        formula.to_excel(self.folder / "formulas" / f"{name}.xlsx", check_rows[:CHECK_ROWS])
         is_short = len(sources["txt"]) <= LONGEST_SHOWN_FORMULA
         self._add(
             "formula",
@@ -95,6 +110,9 @@ class Page:
         source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
         template = jinja2.Template(source, autoescape=True, trim_blocks=True, lstrip_blocks=True)
         self._save("report.html", template.render(page=self, version=__version__))
+
+    def _file_name(self, name: str) -> str:
+        return f"simulated_{name}" if self.is_simulated else name
 
     def _add(self, kind: str, **contents: Any) -> None:
         self.sections[-1][1].append({"kind": kind, **contents})

@@ -40,10 +40,13 @@ def test_the_report_is_whole_offline_and_keeps_names_as_text(mixes, tmp_path):
     for phrase in [*HOSTILE.values(), *result.verdict, "broken failed", "simulated", "seed 0"]:
         assert phrase in page.text
     files = [link for link in page.links if not link.startswith(("#", "data:image/png"))]
-    assert {"figures/parity.pdf", "tables/scores.tex", "formulas/linear.xlsx"} <= set(files)
+    for file in ("figures/{}parity.pdf", "tables/{}scores.tex", "formulas/{}linear.xlsx"):
+        assert file.format("simulated_") in files
     assert all((tmp_path / "out" / file).stat().st_size > 0 for file in files)
     assert [folder.name for folder in tmp_path.iterdir()] == ["out"]
-    assert "'=1+1" in (tmp_path / "out" / "tables" / "data.csv").read_text(encoding="utf-8")
+    assert "'=1+1" in (tmp_path / "out" / "tables" / "simulated_data.csv").read_text(
+        encoding="utf-8"
+    )
 
     held_out = pd.read_csv(tmp_path / "out" / "predictions.csv")
     best_rmse = metrics.rmse(held_out["observed"], held_out[result.best.name])
