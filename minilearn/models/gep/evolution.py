@@ -70,9 +70,10 @@ def score(
         if judge.linking == WEIGHTED:
             cost, rmse, size = weigh_genes(store.values, store.nodes, roots, judge, max_size)
         else:
-            fits = size <= max_size
-            rmse = linked_rmse(store.values, roots, judge.linking, total) if fits else math.inf
+            rmse = linked_rmse(store.values, roots, judge.linking, total)
             cost = rmse * math.exp(judge.charge * size)
+        if size > max_size or not cost < math.inf:
+            cost = math.inf
         scores[c]["cost"], scores[c]["rmse"], scores[c]["size"] = cost, rmse, size
         if cost < math.inf and cost < front.scores[size]["cost"]:
             front.scores[size] = scores[c]

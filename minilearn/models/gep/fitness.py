@@ -4,8 +4,9 @@
     product    ŷ = g₁ · g₂ · …
     weighted   ŷ = w₀ + w₁·g₁ + w₂·g₂ + …, by least squares
 
-Chromosomes are ranked by cost = RMSE · exp(charge · size). An invalid one has infinite cost.
-With weights, a gene that is invalid or does not earn its size is silenced: its weight is 0.
+Chromosomes are ranked by cost = RMSE · exp(charge · size + risk).
+An invalid one has infinite cost. With weights, a gene that is invalid or does not earn its
+charge is silenced instead: its weight is 0. Only weighted genes are charged for risk.
 """
 
 import math
@@ -24,8 +25,8 @@ SUM, PRODUCT, WEIGHTED = range(3)
 EXACT = 1e-13  # 1 − R² below this is rounding, so only size tells such formulas apart
 COLLINEAR = 1e-7  # a gene must have this share of its variance left, after the genes before it
 FLAT = 1e-24  # a gene whose variance is this share of its squared mean is a constant
-TAME = 10.0  # a gene whose bounds lie more standard deviations out than this is charged for it
-RISK_CHARGE = 2.0  # nodes, for each factor of e beyond that
+TAME = 6.0  # a gene whose bounds lie more standard deviations out than this is charged for it
+RISK_CHARGE = 0.005  # a share of the RMSE, times the squared logarithm of the excess
 MEMO_SIZE = 2**12
 
 
@@ -37,13 +38,14 @@ class Judge(NamedTuple):
     memo: Array
     covariances: Array
     variances: Array
-    burdens: Array  # what each gene is charged for, in nodes
+    burdens: Array  # what each gene is charged, as a share of the RMSE
     pivots: Array
 
 
 def new_judge(linking: int, charge: float, n_genes: int) -> Judge:
     """A judge that remembers nothing yet."""
     memo, n = np.full((MEMO_SIZE, 3), np.nan), n_genes + 1
+    charge = max(charge, 1e-12) if linking == WEIGHTED else charge  # genes are ranked per charge
     return Judge(linking, charge, memo, np.zeros((n, n)), *np.zeros((3, n)))
 
 
@@ -78,12 +80,13 @@ def weigh_genes(
     _fill_covariances(values, nodes, roots, judge.memo, C)
     for g in range(y + 1):
         variances[g] = C[g, g]
-    size, burden = 1, 1.0  # the intercept
+    size, burden = 1, judge.charge  # the intercept
     for g in range(y):
         if roots[g] >= 0 and _is_distinct(C, variances, roots, g, nodes[roots[g]]["mean"]):
             _sweep(C, g, roots, judge.pivots)
-            burdens[g] = _term_size(nodes[roots[g]]) + _risk(nodes[roots[g]], variances[g])
-            size, burden = size + _term_size(nodes[roots[g]]), burden + burdens[g]
+            n_nodes = _term_size(nodes[roots[g]])
+            burdens[g] = judge.charge * n_nodes + _risk(nodes[roots[g]], variances[g])
+            size, burden = size + n_nodes, burden + burdens[g]
         else:
             roots[g] = -1
     floor = EXACT * variances[y]
@@ -91,22 +94,20 @@ def weigh_genes(
         if roots[g] >= 0:  # large weights that cancel leave more rounding in C[y, y]
             floor = max(floor, EXACT / 20 * C[y, g] * C[y, g] * variances[g])
     while True:
-        error, weakest, least_rise = max(C[y, y], floor), np.int64(-1), math.inf
+        error, weakest, least_rise = max(C[y, y], floor), y, math.inf
         for g in range(y):
             rise = -C[y, g] * C[y, g] / (C[g, g] * burdens[g])
             if roots[g] >= 0 and rise < least_rise:
                 weakest, least_rise = g, rise
-        if weakest < 0:
+        if weakest == y:  # no gene is left
             break
         error_without = C[y, y] + least_rise * burdens[weakest]
-        if size <= max_size and error_without > error * math.exp(
-            2 * judge.charge * burdens[weakest]
-        ):
+        if size <= max_size and error_without > error * math.exp(2 * burdens[weakest]):
             break
         _sweep(C, weakest, roots, judge.pivots)
         size, burden = size - _term_size(nodes[roots[weakest]]), burden - burdens[weakest]
         roots[weakest] = -1
-    return math.sqrt(error) * math.exp(judge.charge * burden), math.sqrt(error), size
+    return math.sqrt(error) * math.exp(burden), math.sqrt(error), size
 
 
 @compiled
@@ -117,9 +118,9 @@ def _term_size(node: np.void) -> int:
 
 @compiled
 def _risk(node: np.void, variance: float) -> float:
-    """A charge, in nodes, on a gene that can go far beyond its values on the training rows."""
+    """A charge on a gene that can go far beyond its values on the training rows."""
     reach = max(node["high"] - node["mean"], node["mean"] - node["low"]) / math.sqrt(variance)
-    return RISK_CHARGE * math.log(reach / TAME) if reach > TAME else 0.0
+    return RISK_CHARGE * math.log(reach / TAME) ** 2 if reach > TAME else 0.0
 
 
 @compiled

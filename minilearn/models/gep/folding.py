@@ -59,14 +59,30 @@ def fold(node: Expression) -> Folded:
     if operator.name in ("add", "sub"):
         return _fold_sum((p, a), (q if operator.name == "add" else -q, b))
     if operator.name in ("mul", "div"):
-        if a is None:
-            return operator.meaning(p, q), b if operator.name == "mul" else apply("inv", b)
-        return operator.meaning(p, q), a if b is None else apply(operator.name, a, b)
+        return operator.meaning(p, q), _product(a, b if operator.name == "mul" else _inverse(b))
+    assert a is not None  # one argument, and it is no number
     if operator.code in POWERS and np.isfinite(operator.meaning(p)):
         return operator.meaning(p), apply(operator.name, a)
     if operator.code in POWERS:  # an even root keeps the sign inside
         return operator.meaning(abs(p)), apply(operator.name, np.sign(p) * a)
     return np.float64(1), apply(operator.name, p * a)
+
+
+def _inverse(a: Expression | None) -> Expression | None:
+    if a is None:
+        return None
+    return a.arguments[0] if a.operator == "inv" else apply("inv", a)
+
+
+def _product(a: Expression | None, b: Expression | None) -> Expression | None:
+    """a·b, with any 1/x written as a division."""
+    if a is None or b is None:
+        return b if a is None else a
+    if a.operator == "inv" and b.operator == "inv":
+        return apply("inv", a.arguments[0] * b.arguments[0])
+    if a.operator == "inv":
+        return b / a.arguments[0]
+    return a / b.arguments[0] if b.operator == "inv" else a * b
 
 
 def _fold_sum(first: Folded, second: Folded) -> Folded:

@@ -77,7 +77,7 @@ def finish(problem: Problem, front: Population, rows: IntArray) -> list[tuple[Po
         with np.errstate(all="ignore"):
             found.append(_written(problem, _link(problem, genes[active], numbers[active], rows)))
     if problem.is_weighted:
-        found.append(_written(problem, constant(Scaling.standard(problem.target).centre)))
+        found.append(_written(problem, constant(float(Scaling.standard(problem.target).centre))))
     return [pair for pair in found if len(pair[0].operators) <= problem.max_size]
 
 
@@ -101,17 +101,21 @@ def _link(problem: Problem, genes: IntArray, numbers: Array, rows: IntArray) -> 
     trees = [gene_tree(*gene, head_size, n_constants) for gene in zip(genes, numbers, strict=True)]
     if not problem.is_weighted:
         return reduce(add if problem.linking == SUM else mul, trees)
-    terms = [term for term in map(_as_term, trees) if term is not None]
+    return _weigh(problem, [term for term in map(_as_term, trees) if term is not None], rows)
+
+
+def _weigh(problem: Problem, terms: list[Expression], rows: IntArray) -> Expression:
+    """w₀ + Σ wᵢ·termᵢ by least squares, inside the problem's link."""
     X, y = problem.X[rows], problem.y[rows]
     G = np.array([evaluate(term, X, set()) for term in terms]).reshape(len(terms), len(y)).T
-    scaling, mean = Scaling.standard(G), Scaling.standard(y).centre
+    scaling, mean = Scaling.standard(G), float(Scaling.standard(y).centre)
     if not (np.isfinite(scaling.spread).all() and np.isfinite(scaling.factor).all()):
         return constant(np.nan)  # in raw units it overflows
-    weights = np.linalg.lstsq(scaling.apply(G), y - mean)[0]
+    weights: Array = np.linalg.lstsq(scaling.apply(G), y - mean)[0].astype(float)
     if problem.link == "square":
         mean, weights = _refit_square(scaling.apply(G), problem.target[rows], mean, weights)
     weights = weights * scaling.factor
-    intercept = mean - weights @ scaling.centre
+    intercept = mean - float(weights @ scaling.centre)
     if problem.link == "square":
         return weighted_sum(weights, terms, intercept) ** 2
     if problem.link == "exp":
@@ -119,7 +123,7 @@ def _link(problem: Problem, genes: IntArray, numbers: Array, rows: IntArray) -> 
     return weighted_sum(weights, terms, intercept if abs(intercept) > 1e-9 * y.std() else 0.0)
 
 
-def _refit_square(G: Array, y: Array, intercept: Array, weights: Array) -> tuple[Array, Array]:
+def _refit_square(G: Array, y: Array, intercept: float, weights: Array) -> tuple[float, Array]:
     """The search made w₀ + G·w close to √y. This makes its square close to y."""
     A = np.column_stack([np.ones(len(y)), G])
     start = np.append(intercept, weights)

@@ -20,7 +20,7 @@ from minilearn.models.gep.fitness import EXACT
 from minilearn.models.gep.problem import Problem, Workbench
 
 BATCH = 25  # generations
-GROWING = 0.5  # the share of the budget over which the limit rises to `max_size`
+GROWING = 0.4  # the share of the budget over which the limit rises to `max_size`
 SMALL_SIZES = (14, 20, 24)  # the limits while exploring, dealt to the islands in turn
 LIFETIME = 4  # batches between fresh starts while exploring, and after an exact fit
 FOREIGN_SHARE = 0.25  # of a migrant's genes
@@ -97,7 +97,8 @@ def search(
     n_threads = min(thread_count(model.n_jobs), len(islands))
     teams = [(Workbench(problem, rows), islands[k::n_threads]) for k in range(n_threads)]
     exact = 1.01 * np.sqrt(EXACT) * problem.y[rows].std()
-    history, exact_batches = [], 0
+    history: list[np.ndarray] = []
+    exact_batches = 0
     for batch, done in enumerate(progress(range(0, model.generations, BATCH), "GEP")):
         spent = max(done / model.generations, (time.monotonic() - started) / max(seconds, 1e-9))
         if history and (spent >= 1 or exact_batches > LIFETIME):

@@ -34,8 +34,8 @@ FINISHING_ROWS = 10_000  # constants and weights get their last fit on at most t
 SHORT_SHARE = 0.2  # of `generations`, for each short search
 SHORT_GENES, SHORT_SIZE = 4, 24
 ALMOST_EXACT = 1e-3  # 1 − R²
+STRONG_EVIDENCE = 50.0  # twice the log-likelihood ratio at which √y is preferred
 MAX_ROUNDS = 6  # of short searches
-CLEARLY_LOWER = 0.96  # the ratio of squared errors at which √y is preferred
 
 
 def find_formulas(
@@ -45,7 +45,7 @@ def find_formulas(
     rng = np.random.default_rng(model.random_state)
     few_rows = subsample(len(y), model.search_rows, rng)
     rows = subsample(len(y), max(model.search_rows, FINISHING_ROWS), rng)
-    link = "square" if _may_use(model, SQUARE) and prefers_root(X[few_rows], y[few_rows]) else None
+    link = "square" if _may_use(model, SQUARE) and _prefers_root(X[few_rows], y[few_rows]) else None
     main = Problem(model, X, y, link)
     deadline = time.monotonic() + (model.time_limit or math.inf)
     found: list[tuple[Postfix, float]] = []
@@ -77,6 +77,7 @@ def _may_use(model: "GEPRegressor", *symbols: int) -> bool:
 def _short_problems(model: "GEPRegressor", X: Array, y: Array) -> Iterator[Problem]:
     short = model.unfitted(
         n_genes=min(model.n_genes, SHORT_GENES),
+        head_size=model.head_size + 2,  # fewer genes, but longer ones
         max_size=min(model.max_size or SHORT_SIZE, SHORT_SIZE),
         generations=math.ceil(SHORT_SHARE * model.generations),
     )
@@ -86,11 +87,17 @@ def _short_problems(model: "GEPRegressor", X: Array, y: Array) -> Iterator[Probl
         yield Problem(short, X, y, "exp")
 
 
-def prefers_root(X: Array, y: Array) -> bool:
-    """Whether the square of a plane fitted to √y is clearly closer to y than a plane is."""
-    if y.min() < 0:
+def _prefers_root(X: Array, y: Array) -> bool:
+    """Box and Cox's (1964) test of √y against y, each fitted by a parabola in every input.
+
+    2·√(ẏ·y), where ẏ is the geometric mean, has the scale of y, so their squared errors compare.
+    """
+    n_spare = len(y) - 2 * X.shape[1] - 1  # degrees of freedom
+    if y.min() <= 0 or n_spare <= 0:
         return False
     unskewed = Unskewing.fit(X).apply(X)
-    A = np.column_stack([np.ones(len(y)), Scaling.standard(unskewed).apply(unskewed)])
-    plain, root = (A @ np.linalg.lstsq(A, np.column_stack([y, np.sqrt(y)]))[0]).T
-    return bool(np.square(root**2 - y).sum() < CLEARLY_LOWER * np.square(plain - y).sum())
+    z = Scaling.standard(unskewed).apply(unskewed)
+    A = np.column_stack([np.ones(len(y)), z, z * z])
+    Y = np.column_stack([y, 2 * np.sqrt(np.exp(np.log(y).mean()) * y)])
+    plain, root = np.square(Y - A @ np.linalg.lstsq(A, Y)[0]).sum(axis=0)
+    return bool(n_spare * np.log(plain / root) > STRONG_EVIDENCE)

@@ -88,12 +88,11 @@ class Problem:
     def charge(self, n_rows: int) -> float:
         """The share of the RMSE that one more node must save.
 
-        By default this is Akaike's 1/n for each fitted number, which comes with about four nodes.
-        A table of a few dozen rows is charged more, since the search can fit its noise.
+        By default a small table is charged much more, since the search can fit its noise.
         """
         if self.model.size_charge is not None:
             return float(self.model.size_charge)
-        return min(max(0.25 / n_rows, (25 / n_rows) ** 3 / 10, 1e-4), 0.1)
+        return min(max(0.1 / n_rows, (25 / n_rows) ** 3 / 10, 1.5e-4), 0.1)
 
     def random_population(self, size: int, rng: np.random.Generator) -> Population:
         """Chromosomes drawn at random, not yet scored."""

@@ -78,15 +78,15 @@ class GEPRegressor(Regressor):
     y = 25*x1/x0 - 12.5
     """
 
-    n_genes: int = 8
-    head_size: int = 7
+    n_genes: int = 10
+    head_size: int = 5
     functions: Sequence[str] = DEFAULT_FUNCTIONS
-    generations: int = 1800
+    generations: int = 1500
     population_size: int = 64
     n_islands: int = 6
     linking: str = "weighted"
     selection: str = "tournament"
-    tournament_size: int = 8
+    tournament_size: int = 5
     rates: str | Rates = "gentle"
     n_constants: int = 5
     largest_constant: float = 2.0

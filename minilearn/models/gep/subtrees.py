@@ -20,7 +20,7 @@ from minilearn.models.gep.karva import ARITY, CONSTANT, FIRST_INPUT, decode
 
 TARGET = 0  # this slot holds y
 SPARE_SLOTS = 512
-INDEX_SIZE = 2**14
+DIRECTORY_SIZE = 2**14
 
 NODE = np.dtype(
     [
@@ -47,7 +47,7 @@ class Subtrees(NamedTuple):
     n_constants: int
     values: Array  # slots × rows
     nodes: np.ndarray  # a NODE for each slot
-    index: IntArray  # hash → slot
+    directory: IntArray  # hash → slot
     clock: np.ndarray  # one CLOCK
     links: IntArray  # room to decode a gene
     slots: IntArray  # the slot of each position of that gene
@@ -62,7 +62,7 @@ def new_subtrees(
     values = np.empty((len(nodes), len(y)))
     values[TARGET], nodes["mean"][TARGET] = y, y[0] + (y - y[0]).mean()
     nodes["symbol"], nodes["low"], nodes["high"] = -1, np.nan, np.nan
-    index, clock = np.zeros(INDEX_SIZE, np.int32), np.zeros(1, CLOCK)
+    directory, clock = np.zeros(DIRECTORY_SIZE, np.int32), np.zeros(1, CLOCK)
     links, slots = np.zeros((2, most_nodes), np.int64)
     columns = np.array(X.T, order="C")
     orders = columns.argsort(axis=1, kind="stable").astype(np.uint32)
@@ -75,7 +75,7 @@ def new_subtrees(
         n_constants,
         values,
         nodes,
-        index,
+        directory,
         clock,
         links,
         slots,
@@ -88,7 +88,7 @@ def express(store: Subtrees, genes: IntArray, numbers: Array, roots: IntArray) -
 
     A gene is invalid, with root −1, if any step is not finite on some row or not proven finite.
     """
-    nodes, index, links, slots = store.nodes, store.index, store.links, store.slots
+    nodes, directory, links, slots = store.nodes, store.directory, store.links, store.slots
     clock = store.clock[0]
     clock["chromosome"] += 1
     n_symbols = 0
@@ -102,14 +102,14 @@ def express(store: Subtrees, genes: IntArray, numbers: Array, roots: IntArray) -
                 left, right = nodes[a]["serial"], nodes[b]["serial"]
             else:
                 left, right = numbers[g, links[i]], 0.0
-            place = spread_out(symbol, left, right, len(index))
-            node = nodes[index[place]]
+            place = spread_out(symbol, left, right, len(directory))
+            node = nodes[directory[place]]
             if node["symbol"] != symbol or node["left"] != left or node["right"] != right:
-                index[place] = _free_slot(nodes, clock)
-                node = nodes[index[place]]
+                directory[place] = _free_slot(nodes, clock)
+                node = nodes[directory[place]]
                 node["symbol"], node["left"], node["right"] = symbol, left, right
-                _evaluate(store, index[place], a, b)
-            node["user"], slots[i] = clock["chromosome"], index[place]
+                _evaluate(store, directory[place], a, b)
+            node["user"], slots[i] = clock["chromosome"], directory[place]
             if math.isnan(node["mean"]):
                 slots[0] = -1
                 break
@@ -153,10 +153,8 @@ def _evaluate(store: Subtrees, slot: int, a: int, b: int) -> None:
         elif symbol == CONSTANT:
             p, q = number, number
         else:
-            p, q = (
-                number * store.box[0, symbol - FIRST_INPUT],
-                number * store.box[1, symbol - FIRST_INPUT],
-            )
+            j = symbol - FIRST_INPUT
+            p, q = number * store.box[0, j], number * store.box[1, j]
         node["low"], node["high"] = min(p, q), max(p, q)
         if math.isnan(p):
             node["mean"] = math.nan

@@ -9,7 +9,7 @@ A chromosome is two arrays with a row for each gene: `genes` holds the symbols a
 
 import math
 from dataclasses import dataclass, fields
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -50,7 +50,7 @@ class Rates:
 
     def as_record(self) -> np.void:
         """The same, in a form that compiled code can read."""
-        return np.array(tuple(vars(self).values()), [(name, float) for name in vars(self)])[()]
+        return np.array(tuple(vars(self).values()), [(name, float) for name in vars(self)]).flat[0]
 
 
 RATES = {
@@ -108,7 +108,8 @@ def transpose_to_root(symbols: IntArray, head_size: int, start: int, length: int
     while start < head_size and symbols[start] >= CONSTANT:
         start += 1
     if start < head_size:
-        insert(symbols[:head_size], np.int64(0), symbols[start : start + length])
+        root: Any = np.int64(0)  # a literal 0 would compile `insert` a second time
+        insert(symbols[:head_size], root, symbols[start : start + length])
 
 
 @compiled

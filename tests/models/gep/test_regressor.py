@@ -14,7 +14,8 @@ from minilearn.models.gep import GEPRegressor, Rates, UndefinedFormulaWarning
 from minilearn.models.gep.front import Postfix
 
 PAPER = {  # Shah et al. 2022, Table 2: genes, head size, chromosomes, linking, functions
-    "I": (4, 13, 50, "product", "Sqrt Exp Ln Inv X2 X3 X4 X5 4Rt 5Rt Sin Cos Tan Sec Cosh Tanh Coth Sech"),
+    "I": (4, 13, 50, "product",
+          "Sqrt Exp Ln Inv X2 X3 X4 X5 4Rt 5Rt Sin Cos Tan Sec Cosh Tanh Coth Sech"),
     "II": (5, 10, 30, "sum", "Sqrt Exp Ln Log Inv 3Rt Cos Tan Cot Sec Coth Tanh Sech"),
     "III": (3, 8, 250, "sum", ""),
 }  # fmt: skip
@@ -69,6 +70,21 @@ def test_abrams_law_is_recovered():
     X = np.random.default_rng(1).uniform([140, 250], [220, 500], (100, 2))
     model = GEPRegressor().fit(X, 96.5 / 8.2 ** (X[:, 0] / X[:, 1]))
     assert model.predict([[100, 100], [100, 500]]) == pytest.approx([96.5 / 8.2, 96.5 / 8.2**0.2])
+
+
+def test_a_product_of_powers_is_found_in_logarithms():
+    X = np.random.default_rng(0).uniform(1, 3, (60, 4))
+    formula = (
+        GEPRegressor().fit(X, 2 * X[:, 0] ** 3 * X[:, 1] ** 0.37 / X[:, 2] / X[:, 3] ** 2).formula()
+    )
+    assert formula.evaluate([[10, 20, 5, 0.5]]) == pytest.approx(1600 * 20**0.37)
+
+
+def test_only_the_listed_functions_appear(fitted, concrete):
+    assert fitted.formula().expression.operator == "square"
+    model = quick(functions=["+", "-", "*", "/"]).fit(*concrete)
+    used = {operator for stored in model.formulas_ for operator in stored.operators}
+    assert used <= {"add", "sub", "mul", "div", "inv", "neg", "variable", "constant"}
 
 
 def test_a_small_coefficient_is_kept():
