@@ -3,7 +3,6 @@
 import operator
 import random
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from statistics import median
 
@@ -118,15 +117,14 @@ def classic() -> Iterator[Row]:
     """The GEP I settings on 687 rows, as many as the paper trained on."""
     X, y, X_test, y_test = split(*concrete())
     X, y = X[:687], y[:687]
-    fit = once(partial(GEP_I.unfitted(generations=20_000).fit, X, y))
-    ours = replace(fit, seconds=fit.seconds / 20_000)
-    for how, generations in (("NumPy columns", 1000), ("row by row", 30)):
+    for how, generations in (("NumPy columns", 500), ("row by row", 100)):
+        ours = measure(partial(GEP_I.unfitted(generations=generations).fit, X, y))
         peer = once(partial(geppy_run, X, y, generations, by_row=how == "row by row"))
-        peer = replace(peer, seconds=peer.seconds / generations)
-        yield Row("GEP I, one generation", ours, f"geppy, {how}", peer, target="≥ 50×")
+        yield Row(f"GEP I, {generations} generations", ours, f"geppy, {how}", peer, target="≥ 50×")
+    fit = once(partial(GEP_I.unfitted(generations=20_000).fit, X, y))
     yield Row(
-        "GEP I, 400,000 generations, at that pace",
-        Timing(ours.seconds * 400_000),
+        "GEP I, 400,000 generations, at the pace of the first 20,000",
+        Timing(20 * fit.seconds),
         accuracy=f"R² {fit.result.score(X_test, y_test):.3f} after 20,000",
     )
 

@@ -94,7 +94,7 @@ class GEPRegressor(Regressor):
     size_charge: float | None = None
     max_size: int | None = 80
     margin: float | None = 0.25
-    search_rows: int = 1000
+    search_rows: int = 750
     time_limit: float | None = None
     random_state: Seed = 0
     n_jobs: int | None = None
