@@ -151,8 +151,10 @@ def geppy_run(X, y, generations, by_row):
         error = np.sqrt(np.mean((predicted - y) ** 2))
         return (1000 / (1 + error) if np.isfinite(error) else 0,)
 
+    def draw():  # not a partial, whose random state geppy would copy with every gene
+        return random.uniform(-10, 10)
+
     random.seed(0)
-    draw = partial(random.uniform, -10, 10)
     toolbox = geppy_operators(symbols, draw)
     toolbox.register("evaluate", fitness)
     toolbox.register("select", tools.selRoulette)
