@@ -19,6 +19,7 @@ from minilearn.core.progress import progress
 from minilearn.core.threads import map_in_threads, one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.models.elm import KELMGWORegressor
+from minilearn.models.linear import LinearRegressor
 from minilearn.models.mlp import MLPRegressor
 from minilearn.models.trees import BoostedTreesRegressor
 
@@ -26,7 +27,7 @@ LARGE_TABLE = 4_000  # with more rows, one held-out fold is enough to learn the 
 KERNEL_ROWS = 8_000  # a member that has a row limit sees a sample of at most this many
 N_FOLDS = 5
 NETWORKS_PER_FOLD = 3
-DOUBT = 30  # the pull towards equal shares weighs as much as this many groups
+DOUBT = 10  # the pull towards equal shares weighs as much as this many groups
 MAX_STEPS = 1_000
 
 
@@ -57,7 +58,8 @@ class StackedRegressor(Regressor):
     """A blend of this library's models, and usually the most accurate choice.
 
     Settings:
-        members: the models to blend. None means neural networks, KELM-GWO and boosted trees.
+        members: the models to blend. None means neural networks, KELM-GWO with each of its two
+            kernels, boosted trees and least squares.
         random_state: seeds the folds and the default members.
         n_jobs: the number of members fitted at once.
 
@@ -76,7 +78,10 @@ class StackedRegressor(Regressor):
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         rng = np.random.default_rng(self.random_state)
-        members, groups = self._members(int(rng.integers(2**31))), groups_or_found(X, groups)
+        members, groups = (
+            self._members(len(y), int(rng.integers(2**31))),
+            groups_or_found(X, groups),
+        )
         folds = _folds(groups, rng)
 
         def fit_member(member: Regressor) -> tuple[Regressor, Array]:
@@ -90,12 +95,15 @@ class StackedRegressor(Regressor):
         scored = folds >= 0
         self.weights_ = _doubting_weights(np.column_stack(held_out), y[scored], groups[scored])
 
-    def _members(self, seed: int) -> Sequence[Regressor]:
+    def _members(self, n_rows: int, seed: int) -> Sequence[Regressor]:
         if self.members is None:
+            depth = 5 if n_rows <= LARGE_TABLE else 8  # more rows support finer cuts
             return [
                 MLPRegressor(random_state=seed, n_jobs=self.n_jobs),
                 KELMGWORegressor(random_state=seed),
-                BoostedTreesRegressor(random_state=seed, n_jobs=self.n_jobs),
+                KELMGWORegressor(n_wolves=6, n_iterations=5, kernel="rbf", random_state=seed),
+                BoostedTreesRegressor(max_depth=depth, random_state=seed, n_jobs=self.n_jobs),
+                LinearRegressor(),
             ]
         is_list = isinstance(self.members, Sequence) and len(self.members) > 0
         if not (is_list and all(isinstance(member, Regressor) for member in self.members)):

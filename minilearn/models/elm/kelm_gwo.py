@@ -28,8 +28,9 @@ class KELMGWORegressor(KernelSumRegressor):
 
     Settings:
         n_wolves, n_iterations: the size of the hunt.
-        widths: "shared" is the paper's search over C and one γ of an RBF kernel. "per_input"
-            gives each input its own γ in a Matérn kernel.
+        widths: "shared" is the paper's search over C and one γ. "per_input" gives each input
+            its own γ.
+        kernel: "rbf" or "matern". None means the paper's RBF for a shared width, else Matérn.
         polish: with "per_input", refine the wolves' answer on the marginal likelihood, which also
             decides how far to unskew each input and the target.
         scale: as in `KELMRegressor`. The polish works on standardised columns, so it needs True.
@@ -47,6 +48,7 @@ class KELMGWORegressor(KernelSumRegressor):
     n_wolves: int = 12
     n_iterations: int = 15
     widths: str = "per_input"
+    kernel: str | None = None
     polish: bool = True
     scale: bool | str = True
     variant: str = "shift_invariant"
@@ -54,6 +56,7 @@ class KELMGWORegressor(KernelSumRegressor):
 
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         check_choice("widths", self.widths, ("per_input", "shared"))
+        check_choice("kernel", self.kernel, (None, "rbf", "matern"))
         rng = np.random.default_rng(self.random_state)
         self.groups_ = groups = groups_or_found(X, groups)
         with one_blas_thread():
@@ -72,7 +75,8 @@ class KELMGWORegressor(KernelSumRegressor):
         is_shared = self.widths == "shared"
         rows = _tuning_rows(groups, TUNING_ROWS if is_shared else ROWS_PER_WOLF, rng)
         make_hunt = shared_width_hunt if is_shared else per_input_hunt
-        hunt = make_hunt(units.scale_inputs(X[rows]), units.scale_target(y[rows]), groups[rows])
+        Z, t = units.scale_inputs(X[rows]), units.scale_target(y[rows])
+        hunt = make_hunt(Z, t, groups[rows], self.kernel or ("rbf" if is_shared else "matern"))
         found = grey_wolf(
             hunt.fitness, hunt.bounds, self.n_wolves, self.n_iterations, True, self.variant, rng
         )

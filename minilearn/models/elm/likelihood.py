@@ -1,4 +1,4 @@
-"""Polishing a Matérn KELM on the marginal likelihood (Rasmussen and Williams 2006, §5.4).
+"""Polishing a KELM on the marginal likelihood (Rasmussen and Williams 2006, §5.4).
 
 KELM's prediction is the mean of a Gaussian process with covariance proportional to
 A = Ω + I/C + S/C_group. With α = A⁻¹·t, the settings that make the targets t most likely minimise
@@ -26,12 +26,18 @@ from minilearn.core.scaling import Scaling, Unskewing
 from minilearn.core.threads import check_interrupt
 from minilearn.core.types import Array, IntArray
 from minilearn.models.elm.kelm import kelm_factor
-from minilearn.models.elm.kernels import Kernel, matern_radius
+from minilearn.models.elm.kernels import Kernel, matern_radius, rbf_kernel
 from minilearn.models.elm.units import TargetLog, Units
 from minilearn.optimize.marquardt import Damping, NormalEquations, descend
 
+SLOPES = {  # dK/ds between all pairs of positions
+    "matern": lambda W: -3 * np.exp(-matern_radius(W, W, 1.0)),
+    "rbf": lambda W: -rbf_kernel(W, W, 1.0),
+}
+
 # The prior's centres, and its spreads in natural logarithms.
-USUAL_GAMMA, GAMMA_SPREAD = 0.5, 2.0  # γ is summed over the inputs
+# γ is summed over the inputs. Only a narrow RBF can follow detail, which a wide Matérn still can.
+GAMMA_PRIORS = {"matern": (0.5, 2.0), "rbf": (6.0, 4.0)}
 STRAIGHT_KNEE, KNEE_SPREAD = 7.0, 1.5  # in standard deviations, for inputs that are not skewed
 USUAL_C, C_SPREAD = 50.0, 4.0
 FARTHEST = 14.0  # no setting strays further from the prior's centre, so that A stays solvable
@@ -54,7 +60,7 @@ def polish(found: Settings, X: Array, y: Array, groups: IntArray, low: Array) ->
     if not Scaling.standard(y).spread:
         return found
     targets = (None, TargetLog(float(y.min()), float(y.std())))  # as it is, or its logarithm
-    candidates = [Likelihood(X, y, groups, low, target_log) for target_log in targets]
+    candidates = [Likelihood(found.kernel.name, X, y, groups, low, log) for log in targets]
     starts = [candidates[0].start(found.kernel.gamma, found.C), candidates[0].prior]
     likelihood, start = min(
         product(candidates, starts), key=lambda pair: pair[0].loss(pair[1]) + pair[0].stretch()
@@ -76,15 +82,22 @@ class Likelihood:
     """The loss above, and its derivatives, on fixed rows."""
 
     def __init__(
-        self, X: Array, y: Array, groups: IntArray, low: Array, target_log: TargetLog | None
+        self,
+        kernel: str,
+        X: Array,
+        y: Array,
+        groups: IntArray,
+        low: Array,
+        target_log: TargetLog | None,
     ) -> None:
+        self.kernel = kernel
         self.X, self.y, self.groups, self.low, self.target_log = X, y, groups, low, target_log
-        n_inputs = X.shape[1]
+        n_inputs, (usual_gamma, gamma_spread) = X.shape[1], GAMMA_PRIORS[kernel]
         knees, skewed = STRAIGHT_KNEE * X.std(axis=0), Unskewing.fit(X)
         knees[skewed.columns] = skewed.knee
         knees[knees == 0] = 1.0
-        self.prior = np.log([*[USUAL_GAMMA / n_inputs] * n_inputs, *knees, USUAL_C, USUAL_C])
-        spreads = np.repeat([GAMMA_SPREAD, KNEE_SPREAD, C_SPREAD], [n_inputs, n_inputs, 2])
+        self.prior = np.log([*[usual_gamma / n_inputs] * n_inputs, *knees, USUAL_C, USUAL_C])
+        spreads = np.repeat([gamma_spread, KNEE_SPREAD, C_SPREAD], [n_inputs, n_inputs, 2])
         self.precision = 1 / spreads**2
         self.has_groups = len(np.unique(groups)) < len(groups)
         self._latest: tuple[bytes, Array, Array, Array] | None = None
@@ -99,7 +112,7 @@ class Likelihood:
         unskewing = Unskewing(np.arange(len(knees)), self.low, knees)
         units = Units.standard(self.X, self.y, unskewing, self.target_log)
         C_group = float(C_group) if self.has_groups else math.inf
-        return Settings(units, Kernel("matern", gamma), float(C), C_group)
+        return Settings(units, Kernel(self.kernel, gamma), float(C), C_group)
 
     def loss(self, theta: Array) -> float:
         """Infinite for settings too extreme to solve with."""
@@ -142,12 +155,12 @@ class Likelihood:
         """Σ Q∘Ωₖ and Ωₖ·α for every γ and knee, without building any Ωₖ.
 
         Each of these settings moves one column w of the positions √γ·z, at a rate v. Then
-        (Ωₖ)ᵢⱼ = Mᵢⱼ·(wᵢ − wⱼ)·(vᵢ − vⱼ), where M = 2·dK/ds = −6·exp(−r).
+        (Ωₖ)ᵢⱼ = Mᵢⱼ·(wᵢ − wⱼ)·(vᵢ − vⱼ), where M = 2·dK/ds.
         """
         W, n_inputs = self._positions(theta), self.X.shape[1]
         nudge = np.repeat([0, 1e-5, 0], [n_inputs, n_inputs, 2])
         knee_rates = (self._positions(theta + nudge) - self._positions(theta - nudge)) / 2e-5
-        M = -6 * np.exp(-matern_radius(W, W, 1.0))
+        M = 2 * SLOPES[self.kernel](W)
         w, v = np.hstack([W, W]), np.hstack([W / 2, knee_rates])
 
         def row_sums(weights: Array) -> Array:  # Σⱼ weightsᵢⱼ·(wᵢ − wⱼ)·(vᵢ − vⱼ), multiplied out

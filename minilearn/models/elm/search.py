@@ -30,8 +30,8 @@ class Hunt:
     settings: Callable[[Array], tuple[float, Kernel]]
 
 
-def shared_width_hunt(Z: Array, t: Array, groups: IntArray) -> Hunt:
-    """The paper's search: a wolf is (log₂C, log₂γ) of an RBF kernel.
+def shared_width_hunt(Z: Array, t: Array, groups: IntArray, kernel_name: str) -> Hunt:
+    """The paper's search: a wolf is (log₂C, log₂γ).
 
     Wolves are rounded to quarter octaves. The first visit to a γ gives the error for every C,
     so a whole hunt costs at most 61 eigendecompositions, however many wolves and iterations.
@@ -46,7 +46,7 @@ def shared_width_hunt(Z: Array, t: Array, groups: IntArray) -> Hunt:
         return np.rint((wolves - origin) * STEPS_PER_OCTAVE).astype(int)
 
     def kernel(gamma_index: int) -> Kernel:
-        return Kernel("rbf", np.full(Z.shape[1], gammas[gamma_index]))
+        return Kernel(kernel_name, np.full(Z.shape[1], gammas[gamma_index]))
 
     @cache
     def errors_at(gamma_index: int) -> Array:
@@ -63,11 +63,11 @@ def shared_width_hunt(Z: Array, t: Array, groups: IntArray) -> Hunt:
     return Hunt([LOG2_C, LOG2_GAMMA], fitness, settings)
 
 
-def per_input_hunt(Z: Array, t: Array, groups: IntArray) -> Hunt:
-    """A wolf is (log₂C, log₂γ₁, log₂γ₂, …) of a Matérn kernel: a small γ mutes its input."""
+def per_input_hunt(Z: Array, t: Array, groups: IntArray, kernel_name: str) -> Hunt:
+    """A wolf is (log₂C, log₂γ₁, log₂γ₂, …): a small γ mutes its input."""
 
     def settings(wolf: Array) -> tuple[float, Kernel]:
-        return float(2 ** wolf[0]), Kernel("matern", 2 ** wolf[1:] / Z.shape[1])
+        return float(2 ** wolf[0]), Kernel(kernel_name, 2 ** wolf[1:] / Z.shape[1])
 
     def error(wolf: Array) -> float:
         C, kernel = settings(wolf)

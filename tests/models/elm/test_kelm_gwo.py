@@ -36,7 +36,7 @@ def test_the_fitness_is_the_held_out_error_and_the_wolves_find_its_minimum(rows)
 
 def test_the_loss_is_a_gaussian_likelihood(rows):
     X, y = rows
-    likelihood = Likelihood(X, y, GROUPS, X.min(axis=0), None)
+    likelihood = Likelihood("matern", X, y, GROUPS, X.min(axis=0), None)
 
     def offset(theta):  # the loss is −2·log density, up to a constant and the prior
         s = likelihood.settings(theta)
@@ -52,9 +52,10 @@ def test_the_loss_is_a_gaussian_likelihood(rows):
     )
 
 
-def test_the_gradient_matches_finite_differences(rows):
+@pytest.mark.parametrize("kernel", ["matern", "rbf"])
+def test_the_gradient_matches_finite_differences(rows, kernel):
     X, y = rows
-    likelihood = Likelihood(X, y, GROUPS, X.min(axis=0), None)
+    likelihood = Likelihood(kernel, X, y, GROUPS, X.min(axis=0), None)
     theta = likelihood.prior + np.linspace(-1, 1, 6)
     slopes = [
         (likelihood.loss(theta + h) - likelihood.loss(theta - h)) / 2e-5 for h in 1e-5 * np.eye(6)
