@@ -1,6 +1,6 @@
 """The stack's held-out RMSE against the best of five peers, on the same folds.
 
-The defaults were tuned while looking at the first twelve tables, and never at the rest.
+The defaults were tuned while looking at the first TUNED_ON tables, and never at the rest.
 """
 
 import os
@@ -27,6 +27,7 @@ from minilearn.evaluate.dataset import Dataset, prepare
 from minilearn.evaluate.held_out import Task, run_tasks
 from minilearn.metrics import rmse
 
+TUNED_ON = 18
 GAUSSIAN_PROCESS_ROWS = 2_000  # beyond this it takes hours, and is left out
 
 # Package, table, target, and columns that are outcomes or labels rather than inputs.
@@ -41,6 +42,12 @@ FROM_R = [
     ("modeldata", "crickets", "rate", []),
     ("ISLR", "Carseats", "Sales", []),
     ("DAAG", "ais", "pcBfat", ["lbm"]),
+    ("datasets", "swiss", "Fertility", []),
+    ("datasets", "Theoph", "conc", ["Subject"]),
+    ("MASS", "mcycle", "accel", []),
+    ("lattice", "ethanol", "NOx", []),
+    ("carData", "Prestige", "prestige", ["census"]),
+    ("ISLR", "Hitters", "Salary", []),
 ]
 
 
@@ -96,7 +103,12 @@ def run() -> Iterator[Row]:
         accuracy = f"RMSE {errors['stack']:.4g} / {errors[best]:.4g} = {ratios[-1]:.3f}"
         limit = "≤ 0.95" if name == "concrete" else "≤ 1.10"
         yield Row(f"Stack, {name}, {len(data.target):,} rows", None, best, None, accuracy, limit)
-    for label, part in (("all", ratios), ("not tuned on", ratios[12:])):
+    parts = {
+        "all": ratios,
+        "the published lab tables": ratios[:8],
+        "not tuned on": ratios[TUNED_ON:],
+    }
+    for label, part in parts.items():
         mean = f"{np.exp(np.mean(np.log(part))):.3f}"
         yield Row(
             f"Geometric mean, {len(part)} tables, {label}",

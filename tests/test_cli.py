@@ -40,7 +40,8 @@ def test_compare_then_predict(mixes, tmp_path, capsys):
 
     assert run("predict", out / "best.model", file, "--out", out / "new.xlsx") == 0
     np.testing.assert_allclose(
-        pd.read_excel(out / "new.xlsx", engine="openpyxl")["prediction"], expected.best.predict(mixes)
+        pd.read_excel(out / "new.xlsx", engine="openpyxl")["prediction"],
+        expected.best.predict(mixes),
     )
 
 

@@ -101,7 +101,7 @@ def as_vector(y: Column, name: str = "y") -> Array:
 
 def _cells(values: Any) -> np.ndarray:
     if np.ma.isMaskedArray(values):
-        return values.astype(float).filled(np.nan)
+        return np.ma.filled(values.astype(float), np.nan)
     if hasattr(values, "iloc"):
         cells = values.to_numpy()
         return np.where(values.isna(), np.nan, cells) if cells.dtype == object else cells

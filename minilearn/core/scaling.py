@@ -23,7 +23,7 @@ class Scaling:
     def standard(cls, values: Array) -> Self:
         """To mean 0 and standard deviation 1."""
         mean, offsets = _centred(values)
-        return cls._guarded(mean, np.sqrt(np.vecdot(offsets, offsets) / len(values)))
+        return cls._guarded(mean, np.sqrt(_dot(offsets, offsets) / len(values)))
 
     @classmethod
     def min_max(cls, values: Array) -> Self:
@@ -62,7 +62,12 @@ def skewness(values: Array) -> Array:
     squares = offsets * offsets
     sd = np.sqrt(squares.sum(axis=-1) / len(values))
     sd = np.where(sd > ROUNDING * abs(mean), sd, np.inf)
-    return np.vecdot(squares, offsets) / len(values) / sd / sd / sd
+    return _dot(squares, offsets) / len(values) / sd / sd / sd
+
+
+def _dot(a: Array, b: Array) -> Array:
+    """Row by row. BLAS would wake its threads for this, and they would then compete with ours."""
+    return np.einsum("...i,...i->...", a, b)
 
 
 def _centred(values: Array) -> tuple[Array, Array]:

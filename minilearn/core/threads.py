@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from itertools import repeat
+from typing import Any, ClassVar, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
@@ -104,10 +105,17 @@ class _BlasLimit:
 
     lock = threading.Lock()
     holders = 0
-    original: Any = None
+    original: ClassVar[list[int]] = []
 
 
-_blas_libraries = cache(ThreadpoolController)
+@cache
+def _blas_libraries() -> list[Any]:
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+def _set_blas_threads(counts: Iterable[int]) -> None:
+    for library, count in zip(_blas_libraries(), counts, strict=False):
+        library.set_num_threads(count)
 
 
 @contextmanager
@@ -115,7 +123,8 @@ def one_blas_thread() -> Iterator[None]:
     """Hold `@` and `numpy.linalg` to one thread, so that rounding is the same on any pool."""
     with _BlasLimit.lock:
         if _BlasLimit.holders == 0:
-            _BlasLimit.original = _blas_libraries().limit(limits=1, user_api="blas")
+            _BlasLimit.original = [library.num_threads for library in _blas_libraries()]
+            _set_blas_threads(repeat(1))
         _BlasLimit.holders += 1
     try:
         yield
@@ -123,4 +132,4 @@ def one_blas_thread() -> Iterator[None]:
         with _BlasLimit.lock:
             _BlasLimit.holders -= 1
             if _BlasLimit.holders == 0:
-                _BlasLimit.original.restore_original_limits()
+                _set_blas_threads(_BlasLimit.original)

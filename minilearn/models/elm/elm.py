@@ -43,7 +43,8 @@ def ridge(gram: Array, moments: Array, C: float) -> Array:
     """
     # A penalty below the rounding of HᵀH would leave it singular.
     penalty = max(1 / C, 1e-14 * np.trace(gram))
-    system = gram + penalty * np.eye(len(gram))
+    system = np.array(gram, dtype=float, order="C")
+    system.flat[:: len(gram) + 1] += penalty
     if moments.ndim == 2:
         return np.linalg.solve(system, moments).astype(float)
     return solve_positive_definite(system, moments)
