@@ -43,10 +43,10 @@ def lines() -> Iterator[str]:
 
 def fit(entry: Entry, n_rows: int, n_inputs: int) -> tuple[str, Regressor | None]:
     """On a DataFrame, with as many of the rows as `compare` would give the model."""
-    if entry.max_rows and entry.max_rows < 10_000 < n_rows:
+    if entry.max_rows < 10_000 < n_rows:
         return "as at 10,000", None
     X, y, X_test, y_test = friedman(n_rows, n_inputs)
-    rows = subsample(n_rows, entry.max_rows or n_rows, 0)
+    rows = subsample(n_rows, entry.rows_allowed(n_rows, n_inputs), 0)
     job = partial(entry.model().fit, pd.DataFrame(X[rows]).add_prefix("x"), y[rows])
     timing = measure(job, budget=BUDGET, warm_up=n_rows == 60)
     sampled = f" ({len(rows):,} rows)" if len(rows) < n_rows else ""

@@ -1,5 +1,6 @@
 """The models that `compare` knows by a short name."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,14 +8,21 @@ from typing import Any
 from minilearn.core.estimator import Regressor
 from minilearn.models import elm, gep, linear, mlp, stack, trees
 
+MANY_CELLS = 2_000_000  # rows × inputs; an ensemble takes about a quarter of a minute for these
+
 
 @dataclass(frozen=True)
 class Entry:
-    """A model's class, its name in prose, and the most training rows that `compare` gives it."""
+    """A model's class, its name in prose, and the most training rows and cells that it is given."""
 
     model: type[Regressor]
     title: str
-    max_rows: int | None = None
+    max_rows: float = math.inf
+    max_cells: float = math.inf
+
+    def rows_allowed(self, n_rows: int, n_inputs: int) -> int:
+        """How many of a table's rows `compare` fits this model on."""
+        return int(min(n_rows, self.max_rows, self.max_cells / n_inputs))
 
 
 CATALOGUE = {
@@ -25,13 +33,13 @@ CATALOGUE = {
     "kelm": Entry(elm.KELMRegressor, "a kernel extreme learning machine", 8_000),
     "kelm-gwo": Entry(elm.KELMGWORegressor, "a kernel machine tuned by grey wolves", 8_000),
     "tree": Entry(trees.TreeRegressor, "a regression tree"),
-    "forest": Entry(trees.RandomForestRegressor, "a random forest"),
-    "boosting": Entry(trees.BoostedTreesRegressor, "gradient-boosted trees"),
+    "forest": Entry(trees.RandomForestRegressor, "a random forest", max_cells=MANY_CELLS),
+    "boosting": Entry(trees.BoostedTreesRegressor, "gradient-boosted trees", max_cells=MANY_CELLS),
     "m5p": Entry(trees.M5PRegressor, "an M5P model tree"),
     "m5rules": Entry(trees.M5RulesRegressor, "M5 rules", 20_000),
-    "mlp": Entry(mlp.MLPRegressor, "Levenberg-Marquardt networks"),
+    "mlp": Entry(mlp.MLPRegressor, "Levenberg-Marquardt networks", max_cells=MANY_CELLS),
     "gep": Entry(gep.GEPRegressor, "a formula from gene expression programming"),
-    "stack": Entry(stack.StackedRegressor, "a blend of several models"),
+    "stack": Entry(stack.StackedRegressor, "a blend of several models", max_cells=MANY_CELLS),
 }
 BASELINES = ("mean", "linear")
 

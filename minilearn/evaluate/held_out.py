@@ -33,7 +33,7 @@ class EncodedModel:
 
 def fit_on(model: Any, data: Dataset, rows: IntArray) -> EncodedModel:
     """Fit a copy of `model`, and the encoding, on these rows alone."""
-    rows = rows[subsample(len(rows), entry_of(model).max_rows or len(rows), 0)]
+    rows = rows[subsample(len(rows), entry_of(model).rows_allowed(*data.inputs.shape), 0)]
     table, model = data.inputs.iloc[rows], copy.deepcopy(model)
     encoding = Encoding.fit(table)
     extra = {"groups": data.groups[rows]} if isinstance(model, Regressor) else {}

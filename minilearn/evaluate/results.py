@@ -66,11 +66,12 @@ class Results:
     @property
     def notes(self) -> list[str]:
         """What was done to the table, and which models were scaled down or failed."""
-        limits = {name: entry_of(model).max_rows for name, model in self.models.items()}
+        shape = self.data.inputs.shape
+        limits = {name: entry_of(model).rows_allowed(*shape) for name, model in self.models.items()}
         sampled = [
             f"{name} was fitted on at most {limit:,} training rows, drawn at random."
             for name, limit in limits.items()
-            if limit and limit < len(self.data.target)
+            if limit < len(self.data.target)
         ]
         failed = [f"{name} failed: {reason}" for name, reason in self.failures.items()]
         return [*self.data.notes, *sampled, *failed]
