@@ -1,9 +1,7 @@
 """The main job: a table in, an honest comparison of models out."""
 
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +11,12 @@ import pandas as pd
 from minilearn.core.checks import check_number
 from minilearn.core.files import FilePath
 from minilearn.core.folds import assign_folds
-from minilearn.core.progress import progress
-from minilearn.core.types import Array, IntArray
 from minilearn.evaluate.catalogue import choose_models
-from minilearn.evaluate.dataset import Dataset, Names, prepare
-from minilearn.evaluate.held_out import Outcome, Task, run_tasks
+from minilearn.evaluate.cross_validation import cross_validate
+from minilearn.evaluate.dataset import Names, prepare
 from minilearn.evaluate.predictor import Predictor
 from minilearn.evaluate.results import Results
 from minilearn.evaluate.scoring import score_table
-from minilearn.metrics import rmse
 
 MAX_FOLDS = 1_000
 
@@ -71,54 +66,20 @@ def compare(
     if data.has_groups:
         splits.append(assign_folds(np.arange(len(data.groups)), folds, seed))
 
-    held_out, at_random, failures = {}, {}, {}
-    best_name, best_error, fold_models = "", np.inf, []
-    with closing(_cross_validate(chosen, data, splits, executor)) as outcomes:
-        for name, (grouped, *others) in outcomes:
-            if failure := next((part.failure for part in grouped if part.failure), None):
-                failures[name] = failure
-                continue
-            held_out[name] = _assemble(grouped, splits[0])
-            if others and not any(part.failure for part in others[0]):
-                at_random[name] = rmse(data.observed, _assemble(others[0], splits[1]))
-            if (error := rmse(data.observed, held_out[name])) < best_error:
-                best_name, best_error = name, error
-                fold_models = [part.fitted for part in grouped if part.fitted]
-    if not held_out:
-        raise ValueError(f"Every model failed, even the mean: {failures['mean']}")
+    found = cross_validate(chosen, data, splits, executor)
+    if not found.held_out:
+        raise ValueError(f"Every model failed, even the mean: {found.failures['mean']}")
 
-    scores = score_table(data.observed, held_out, splits[0])
+    scores = score_table(data.observed, found.held_out, splits[0])
     if data.has_groups:
-        scores["rmse_random_folds"] = pd.Series(at_random)
-    scores = scores.reindex([*scores.index, *failures])
-    predictions = pd.DataFrame(held_out, np.flatnonzero(data.is_used), list(chosen), dtype=float)
-    predictions = (
-        predictions.assign(fold=splits[0]).reindex(range(len(table))).set_axis(table.index)
+        scores["rmse_random_folds"] = pd.Series(found.rmse_at_random)
+    scores = scores.reindex([*scores.index, *found.failures])
+
+    used = pd.DataFrame(found.held_out, np.flatnonzero(data.is_used), list(chosen), dtype=float)
+    predictions = used.assign(fold=splits[0]).reindex(range(len(table))).set_axis(table.index)
+
+    name = scores.index[0]
+    best = Predictor.fit(name, chosen[name], data, found.held_out[name])
+    return Comparison(
+        scores, predictions, best, found.failures, data, chosen, found.best_models, seed
     )
-    best = Predictor.fit(best_name, chosen[best_name], data, held_out[best_name])
-    return Comparison(scores, predictions, best, failures, data, chosen, fold_models, seed)
-
-
-def _cross_validate(
-    models: dict[str, Any], data: Dataset, splits: list[IntArray], executor: Executor | None
-) -> Generator[tuple[str, list[list[Outcome]]], None, None]:
-    """For each model, its outcome on each fold of each split. All tasks share one queue."""
-    masks = [[split == fold for fold in np.unique(split)] for split in splits]
-    tasks = [
-        Task(model, data, mask, returns_model=split is masks[0])
-        for model in models.values()
-        for split in masks
-        for mask in split
-    ]
-    with closing(run_tasks(tasks, executor)) as finished:
-        outcomes = progress(finished, "Comparing", len(tasks))
-        for name in models:
-            yield name, [list(islice(outcomes, len(split))) for split in masks]
-
-
-def _assemble(outcomes: list[Outcome], folds: IntArray) -> Array:
-    """Put each fold's predictions in their rows."""
-    predictions = np.empty(len(folds))
-    for fold, outcome in enumerate(outcomes):
-        predictions[folds == fold] = outcome.predictions
-    return predictions

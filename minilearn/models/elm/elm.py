@@ -10,11 +10,10 @@ from minilearn.core.linalg import solve_positive_definite
 from minilearn.core.threads import map_in_threads, one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.formula import Formula, apply, check_size, weighted_sum
-from minilearn.models.elm.blocks import row_blocks
+from minilearn.models.elm.blocks import by_blocks, row_blocks, row_parts
 from minilearn.models.elm.units import Units
 
 MAX_UNITS = 5_000
-PART_ROWS = 10_000  # each thread sums this many rows at a time
 
 
 def random_layer(n_inputs: int, n_hidden: int, rng: np.random.Generator) -> tuple[Array, Array]:
@@ -71,20 +70,19 @@ class FixedLayersRegressor(Regressor):
                 moments += t[rows] @ H
             return gram, moments
 
-        parts = [range(len(Z))[start : start + PART_ROWS] for start in range(0, len(Z), PART_ROWS)]
         gram, moments = np.zeros((width, width)), np.zeros(width)
         with one_blas_thread():
-            for part_gram, part_moments in map_in_threads(sums_over, parts):
+            for part_gram, part_moments in map_in_threads(sums_over, row_parts(len(Z))):
                 gram += part_gram
                 moments += part_moments
         self.output_weights_ = ridge(gram, moments, C)
 
     def _predict(self, X: Array) -> Array:
-        outputs = [
-            through_layers(self.units_.scale_inputs(X[rows]), self.layers_) @ self.output_weights_
-            for rows in row_blocks(range(len(X)), len(self.output_weights_))
-        ]
-        return self.units_.raw_target(np.concatenate(outputs))
+        def output(rows: Array) -> Array:
+            H = through_layers(self.units_.scale_inputs(rows), self.layers_)
+            return H @ self.output_weights_
+
+        return self.units_.raw_target(by_blocks(output, X, len(self.output_weights_)))
 
     def formula(self) -> Formula:
         """The whole network as one formula, in raw units."""

@@ -17,7 +17,7 @@ from minilearn.core.estimator import Regressor
 from minilearn.core.linalg import cholesky, solve_factored
 from minilearn.core.types import Array, IntArray
 from minilearn.formula import Formula, check_size, weighted_sum
-from minilearn.models.elm.blocks import row_blocks
+from minilearn.models.elm.blocks import by_blocks, row_blocks
 from minilearn.models.elm.kernels import Kernel
 from minilearn.models.elm.units import Units
 
@@ -62,12 +62,11 @@ class KernelSumRegressor(Regressor):
         self.units_, self.kernel_, self.centres_, self.weights_ = units, kernel, centres, weights
 
     def _predict(self, X: Array) -> Array:
+        def output(Z: Array) -> Array:
+            return self.kernel_(Z, self.centres_) @ self.weights_
+
         Z = self.units_.scale_inputs(X)
-        outputs = [
-            self.kernel_(Z[rows], self.centres_) @ self.weights_
-            for rows in row_blocks(range(len(Z)), len(self.centres_))
-        ]
-        return self.units_.raw_target(np.concatenate(outputs))
+        return self.units_.raw_target(by_blocks(output, Z, len(self.centres_)))
 
     def formula(self) -> Formula:
         """The sum over all training rows as one formula, in raw units."""

@@ -56,3 +56,10 @@ def test_the_deep_elm_is_not_linear():
     model = DeepELMRegressor(hidden_layers=(20, 30, 40)).fit(X[:300], y[:300])
     assert [weights.shape for weights, _ in model.layers_] == [(2, 20), (20, 30), (30, 40)]
     assert model.score(X[300:], y[300:]) > 0.9
+
+
+def test_a_table_shared_among_threads_gives_the_same_model(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(250, 3))
+    whole = ELMRegressor().fit(X, X.sum(axis=1)).predict(X)
+    monkeypatch.setattr("minilearn.models.elm.blocks.PART_ROWS", 70)
+    np.testing.assert_allclose(ELMRegressor().fit(X, X.sum(axis=1)).predict(X), whole, atol=1e-9)
