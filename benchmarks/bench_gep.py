@@ -3,6 +3,7 @@
 import operator
 import random
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from functools import partial
 from statistics import median
 
@@ -131,7 +132,8 @@ def classic() -> Iterator[Row]:
 
 def geppy_run(X, y, generations, by_row):
     """The same genes, functions, rates, selection and fitness in geppy."""
-    import geppy
+    with redirect_stdout(None):  # it prints advice on import
+        import geppy
     from deap import base, creator, tools
 
     symbols = geppy.PrimitiveSet("gep_i", input_names=[f"x{j}" for j in range(X.shape[1])])

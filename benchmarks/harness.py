@@ -19,6 +19,7 @@ import psutil
 
 from minilearn.core.types import Array
 from minilearn.datasets import load_concrete
+from minilearn.evaluate.wording import rounded
 
 OUTSIDE_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -119,7 +120,9 @@ def as_markdown(rows: Iterator[Row]) -> Iterator[str]:
         ["Job", "Ours", "Peer", "Its time", "Ratio", "Peak MB", "Accuracy", "Target"]
     )
     for row in rows:
-        ratio = f"{row.peer.seconds / row.ours.seconds:,.1f}×" if row.ours and row.peer else ""
+        ratio = (
+            f"{rounded(row.peer.seconds / row.ours.seconds, 2)}×" if row.ours and row.peer else ""
+        )
         sizes = [t.megabytes for t in (row.ours, row.peer) if t and t.megabytes is not None]
         memory = " / ".join(f"{size:,.0f}" for size in sizes)
         cells = [row.job, duration(row.ours), row.peer_name, duration(row.peer), ratio, memory]

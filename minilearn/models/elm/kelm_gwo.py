@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minilearn.core.checks import as_vector, check_choice
+from minilearn.core.checks import as_vector, check_choice, check_number
 from minilearn.core.folds import draw_groups, subsample
 from minilearn.core.groups import groups_or_found
 from minilearn.core.linalg import solve_factored
@@ -19,6 +19,7 @@ from minilearn.optimize import grey_wolf
 
 # Tuning costs rows³, so on a larger table it sees a sample. The final fit sees every row.
 TUNING_ROWS = 1_200
+MAX_WIDTHS = 2_000
 ROWS_PER_WOLF = 200  # with a width per input, each wolf needs a solve of its own
 
 
@@ -57,6 +58,8 @@ class KELMGWORegressor(KernelSumRegressor):
     def _fit(self, X: Array, y: Array, groups: IntArray | None) -> None:
         check_choice("widths", self.widths, ("per_input", "shared"))
         check_choice("kernel", self.kernel, (None, "rbf", "matern"))
+        if self.widths == "per_input":
+            check_number("For a width per input, the count of inputs", X.shape[1], 1, MAX_WIDTHS)
         rng = np.random.default_rng(self.random_state)
         self.groups_ = groups = groups_or_found(X, groups)
         with one_blas_thread():
