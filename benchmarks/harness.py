@@ -19,7 +19,6 @@ import psutil
 
 from minilearn.core.types import Array
 from minilearn.datasets import load_concrete
-from minilearn.evaluate.wording import rounded
 
 OUTSIDE_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -120,13 +119,15 @@ def as_markdown(rows: Iterator[Row]) -> Iterator[str]:
         ["Job", "Ours", "Peer", "Its time", "Ratio", "Peak MB", "Accuracy", "Target"]
     )
     for row in rows:
-        ratio = (
-            f"{rounded(row.peer.seconds / row.ours.seconds, 2)}×" if row.ours and row.peer else ""
-        )
+        ratio = _ratio(row.peer.seconds / row.ours.seconds) if row.ours and row.peer else ""
         sizes = [t.megabytes for t in (row.ours, row.peer) if t and t.megabytes is not None]
         memory = " / ".join(f"{size:,.0f}" for size in sizes)
         cells = [row.job, duration(row.ours), row.peer_name, duration(row.peer), ratio, memory]
         yield table_line([*cells, row.accuracy, row.target])
+
+
+def _ratio(speed_up: float) -> str:
+    return f"{speed_up:,.1f}×" if speed_up >= 0.1 else f"{speed_up:.2f}×"
 
 
 def table_head(names: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ Some phrases in the messages are the ones that scikit-learn's estimator checks l
 """
 
 import math
+import sys
 import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -23,6 +24,11 @@ class DataConversionWarning(UserWarning):
 
 class NotANumberError(ValueError, TypeError):
     """A cell holds text, or something else that is not a number."""
+
+
+def or_scikit_learns(ours: type) -> Any:
+    """Our exception class or, for code that has loaded scikit-learn, its class of that name."""
+    return getattr(sys.modules.get("sklearn.exceptions"), ours.__name__, ours)
 
 
 def check_number(
@@ -92,7 +98,7 @@ def as_vector(y: Column, name: str = "y") -> Array:
     cells = _cells(y)
     if cells.ndim == 2 and cells.shape[1] == 1:
         message = "A column-vector y was passed when a 1d array was expected."
-        warnings.warn(message, DataConversionWarning, stacklevel=3)
+        warnings.warn(message, or_scikit_learns(DataConversionWarning), stacklevel=3)
         cells = cells[:, 0]
     if cells.ndim != 1:
         raise ValueError(f"{name} must hold one value per row, but its shape is {cells.shape}.")

@@ -5,13 +5,18 @@ float arrays. What it learns goes into attributes that end in an underscore: pla
 numbers and dataclasses of them, so that formulas and saving need no second description.
 """
 
-import sys
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from minilearn.core.checks import as_matrix, as_vector, column_names, select_columns
+from minilearn.core.checks import (
+    as_matrix,
+    as_vector,
+    column_names,
+    or_scikit_learns,
+    select_columns,
+)
 from minilearn.core.groups import as_group_labels
 from minilearn.core.types import Array, Column, IntArray, Table
 
@@ -83,8 +88,7 @@ class Regressor:
     def check_fitted(self) -> None:
         """Raise NotFittedError unless `fit` has run."""
         if not hasattr(self, "n_features_in_"):
-            # Code that has loaded scikit-learn expects its class. Both are ValueErrors.
-            error = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError)
+            error = or_scikit_learns(NotFittedError)  # both are ValueErrors
             raise error(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def check_state(self) -> None:
