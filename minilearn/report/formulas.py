@@ -61,8 +61,8 @@ def add_formulas(page: Page, results: Results) -> None:
 
 def _add_leaves(page: Page, name: str, model: M5PRegressor) -> None:
     page.plot(f"{name}_tree", f"The cuts of {name}.", plots.plot_model_tree, model)
-    if model.equations_.size <= MAX_COEFFICIENTS:
-        page.table(f"{name}_leaves", model.coefficients(), f"The equation at each leaf of {name}.")
+    if (coefficients := model.coefficients()).size <= MAX_COEFFICIENTS:
+        page.table(f"{name}_leaves", coefficients, f"The equation at each leaf of {name}.")
 
 
 def _add_front(page: Page, name: str, model: GEPRegressor) -> None:
