@@ -71,7 +71,12 @@ def latex_symbol(symbol: str) -> str:
 
 def latex_text(label: str) -> str:
     """A label in LaTeX, where it can only be text."""
-    return r"\text{" + "".join(LATEX_ESCAPES.get(c, c) for c in one_line(label)) + "}"
+    return r"\text{" + latex_escaped(label) + "}"
+
+
+def latex_escaped(label: str) -> str:
+    """The same, outside maths mode."""
+    return "".join(LATEX_ESCAPES.get(c, c) for c in one_line(label))
 
 
 def one_line(label: str) -> str:

@@ -1,6 +1,6 @@
-"""Tables for a paper. They need the booktabs and amsmath packages."""
+"""Tables for a paper. They need the booktabs package."""
 
-from minilearn.formula.symbols import latex_text
+from minilearn.formula.symbols import latex_escaped
 
 
 def latex_table(
@@ -9,12 +9,13 @@ def latex_table(
     """A `table` environment in which every cell stays text, whatever it holds."""
 
     def line(cells: list[str]) -> str:
-        return " & ".join(latex_text(cell) for cell in cells) + r" \\"
+        first, *others = map(latex_escaped, cells)  # braces keep a leading [ or * from the last \\
+        return " & ".join([f"{{{first}}}", *others]) + r" \\"
 
     alignment = "".join("r" if flag else "l" for flag in is_number)
     lines = [
         r"\begin{table}\centering\footnotesize",
-        rf"\caption{{{latex_text(caption)}}}",
+        rf"\caption{{{latex_escaped(caption)}}}",
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
         line(header),

@@ -63,5 +63,5 @@ def test_a_tiny_table_gets_a_report_that_says_what_it_cannot_do(tmp_path):
 
 def test_latex_cells_stay_text():
     source = latex_table(["a_b", "10%"], [[r"\input{x}", "1.5"]], [False, True], "R & D")
-    assert r"\text{a\_b} & \text{10\%} \\" in source
+    assert r"{a\_b} & 10\% \\" in source
     assert r"\textbackslash{}input\{x\}" in source and r"R \& D" in source
