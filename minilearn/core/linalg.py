@@ -63,6 +63,12 @@ def _invert_small_lower(L: Array) -> Array:
     return inverse
 
 
+def add_to_diagonal(A: Array, amount: float) -> Array:
+    """Overwrite the square matrix A with A + amount·I, and return it."""
+    A.flat[:: len(A) + 1] += amount
+    return A
+
+
 def cholesky(A: Array) -> Array:
     """Overwrite the lower triangle of A with L, and return it. What lies above it is not read.
 

@@ -76,10 +76,13 @@ class Predictor:
         """
         table = self._inputs(new_rows)
         self.calibration.half_width(np.zeros(0), level)  # refuse a level before the long part
-        predicted = self.predict(table)
+        blocks = [
+            (self._predict(X), self._is_outside(X, guessed)) for X, guessed in self._encoded(table)
+        ]
+        predicted, is_outside = map(np.concatenate, zip(*blocks, strict=True))
         half_width = self.calibration.half_width(predicted, level)
         bounds = {"lower": predicted - half_width, "upper": predicted + half_width}
-        columns = {"prediction": predicted, **bounds, "outside_data": self.outside_data(table)}
+        columns = {"prediction": predicted, **bounds, "outside_data": is_outside}
         return pd.DataFrame(columns, table.index)
 
     def outside_data(self, new_rows: Table) -> np.ndarray:
@@ -89,7 +92,7 @@ class Predictor:
         with a gap in a column that had none.
         """
         blocks = self._encoded(self._inputs(new_rows))
-        return np.concatenate([guessed | self.range_check.is_outside(X) for X, guessed in blocks])
+        return np.concatenate([self._is_outside(X, guessed) for X, guessed in blocks])
 
     def nearest_rows(self, new_rows: Table, count: int = 3) -> pd.DataFrame:
         """The tested rows most like each new row. A `distance` above 1 counts as far."""
@@ -143,6 +146,9 @@ class Predictor:
         step = max(1, BLOCK_CELLS // len(self.encoding.output_names))
         for start in range(0, len(table), step):
             yield self.encoding.encode(table.iloc[start : start + step])
+
+    def _is_outside(self, X: Array, guessed: np.ndarray) -> np.ndarray:
+        return guessed | self.range_check.is_outside(X)
 
     def _predict(self, X: Array) -> Array:
         return np.ravel(

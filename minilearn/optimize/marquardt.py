@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from minilearn.core.linalg import solve_positive_definite
+from minilearn.core.linalg import add_to_diagonal, solve_positive_definite
 from minilearn.core.types import Array
 from minilearn.optimize.result import OptimizeResult
 
@@ -63,12 +63,6 @@ class NielsenDamping(Damping):
         """μ ← 2μ, then 4μ, 8μ, … for failures in a row."""
         self.mu *= self.growth
         self.growth *= 2
-
-
-def add_to_diagonal(A: Array, amount: float) -> Array:
-    """Overwrite the square matrix A with A + amount·I, and return it."""
-    A.flat[:: len(A) + 1] += amount
-    return A
 
 
 def damped_step(curvature: Array, gradient: Array, mu: float) -> Array:

@@ -56,7 +56,7 @@ def add_formulas(page: Page, results: Results) -> None:
         if isinstance(model, M5PRegressor) and len(model.equations_) > 1:
             _add_leaves(page, stem, model)
         if isinstance(model, GEPRegressor):
-            _add_front(page, stem, model)
+            _add_front(page, stem, model, formula)
 
 
 def _add_leaves(page: Page, name: str, model: M5PRegressor) -> None:
@@ -65,9 +65,9 @@ def _add_leaves(page: Page, name: str, model: M5PRegressor) -> None:
         page.table(f"{name}_leaves", coefficients, f"The equation at each leaf of {name}.")
 
 
-def _add_front(page: Page, name: str, model: GEPRegressor) -> None:
+def _add_front(page: Page, name: str, model: GEPRegressor, formula: Formula) -> None:
     caption = f"The formula of {name} as a tree."
-    page.plot(f"{name}_tree", caption, plots.plot_expression_tree, model.formula())
+    page.plot(f"{name}_tree", caption, plots.plot_expression_tree, formula)
     caption = f"The best formula that {name} found at each size, by training error."
     front = model.front_["size"], model.front_["rmse"]
     options = {"chosen": model.chosen_, "target": model.target_name_}

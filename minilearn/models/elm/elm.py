@@ -6,7 +6,7 @@ import numpy as np
 
 from minilearn.core.checks import check_number
 from minilearn.core.estimator import Regressor
-from minilearn.core.linalg import solve_positive_definite
+from minilearn.core.linalg import add_to_diagonal, solve_positive_definite
 from minilearn.core.threads import map_in_threads, one_blas_thread
 from minilearn.core.types import Array, IntArray, Seed
 from minilearn.formula import Formula, apply, check_size, weighted_sum
@@ -42,8 +42,7 @@ def ridge(gram: Array, moments: Array, C: float) -> Array:
     """
     # A penalty below the rounding of HᵀH would leave it singular.
     penalty = max(1 / C, 1e-14 * np.trace(gram))
-    system = np.array(gram, dtype=float, order="C")
-    system.flat[:: len(gram) + 1] += penalty
+    system = add_to_diagonal(np.array(gram, dtype=float, order="C"), penalty)
     if moments.ndim == 2:
         return np.linalg.solve(system, moments).astype(float)
     return solve_positive_definite(system, moments)

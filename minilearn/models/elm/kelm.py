@@ -14,7 +14,7 @@ import numpy as np
 
 from minilearn.core.checks import check_number
 from minilearn.core.estimator import Regressor
-from minilearn.core.linalg import cholesky, solve_factored
+from minilearn.core.linalg import add_to_diagonal, cholesky, solve_factored
 from minilearn.core.types import Array, IntArray
 from minilearn.formula import Formula, check_size, weighted_sum
 from minilearn.models.elm.blocks import by_blocks, row_blocks
@@ -38,9 +38,8 @@ def kelm_factor(
         if groups is not None and C_group < math.inf:
             block[groups[rows, None] == groups[: rows.stop]] += 1 / C_group
         system[rows, : rows.stop] = block
-    system.flat[:: len(X) + 1] += 1 / C
     try:
-        return cholesky(system)
+        return cholesky(add_to_diagonal(system, 1 / C))
     except np.linalg.LinAlgError:
         raise np.linalg.LinAlgError(
             f"Ω + I/C is singular to rounding at C = {C:g}. Lower C, or scale the inputs."

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from minilearn.core.linalg import cholesky, invert_lower
+from minilearn.core.linalg import add_to_diagonal, cholesky, invert_lower
 from minilearn.core.threads import check_interrupt
 from minilearn.core.types import Array
 from minilearn.models.mlp.network import (
@@ -16,7 +16,7 @@ from minilearn.models.mlp.network import (
     transposed_jacobian,
     with_ones,
 )
-from minilearn.optimize.marquardt import NormalEquations, add_to_diagonal
+from minilearn.optimize.marquardt import NormalEquations
 
 Pass = tuple[list[Array], Array]  # a forward pass: the signals of every layer, and the errors
 
